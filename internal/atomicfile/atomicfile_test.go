@@ -1,0 +1,83 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func text(content string, err error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, writeErr := io.WriteString(w, content)
+		return errors.Join(writeErr, err)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// holds checks path's content and the number of files in its folder.
+func holds(t *testing.T, path, want string, files int) {
+	t.Helper()
+	got, err := os.ReadFile(path)
+	must(t, err)
+	entries, err := os.ReadDir(filepath.Dir(path))
+	must(t, err)
+	if string(got) != want || len(entries) != files {
+		t.Errorf("got %q among %v, want %q among %d files", got, entries, want, files)
+	}
+}
+
+func TestFailureKeepsTheOldFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.png")
+	must(t, Write(path, text("old", nil)))
+	if err := Write(path, text("half", syscall.ENOSPC)); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("got %v, want the writer's error", err)
+	}
+	holds(t, path, "old", 1)
+}
+
+func TestProducerWorksUnderAnotherName(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.mp4")
+	must(t, Write(path, text("old", nil)))
+	must(t, Produce(path, func(temporary string) error {
+		if !IsPartial(temporary) || filepath.Ext(temporary) != ".mp4" {
+			t.Errorf("temporary name %s", temporary)
+		}
+		must(t, os.WriteFile(temporary, []byte("new"), 0o600))
+		holds(t, path, "old", 2)
+		return nil
+	}))
+	holds(t, path, "new", 1)
+}
+
+func TestLinkAndPermissionsSurvive(t *testing.T) {
+	dir := t.TempDir()
+	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
+	must(t, os.WriteFile(target, []byte("old"), 0o400))
+	must(t, os.Symlink(target, link))
+	must(t, Write(link, text("new", nil)))
+	holds(t, target, "new", 2)
+	info, err := os.Stat(target)
+	must(t, err)
+	if info.Mode().Perm() != 0o400 {
+		t.Errorf("mode %v, want 0400", info.Mode())
+	}
+}
+
+func TestErrorNamesTheTarget(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "missing", "out.png")
+	err := Write(path, text("new", nil))
+	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), path) {
+		t.Errorf("got %v, want a missing folder under the name %s", err, path)
+	}
+}
