@@ -1,0 +1,80 @@
+"""The ways in which a small picture is made from the truth, and their shares."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from train.data import filters, jpeg
+from train.data.dice import Dice
+
+
+class Source(IntEnum):
+    """The hint that tells the network how its input was made."""
+
+    AUTO = 0
+    PHOTO = 1
+    RENDER = 2
+    COMPRESSED = 3
+
+
+Reduction = Callable[[Tensor, Dice], Tensor]
+
+
+class Recipe(NamedTuple):
+    """One way to make inputs, and its share of the pool in per cent."""
+
+    share: float
+    source: Source
+    reduce: Reduction
+
+
+def _filtered(kernel: filters.Kernel) -> Reduction:
+    return lambda high, _: filters.halve(high, kernel)
+
+
+def _in_light(kernel: filters.Kernel) -> Reduction:
+    return lambda high, _: filters.halve_light(high, kernel)
+
+
+def _jpeg(
+    kernel: filters.Kernel, subsample: bool = True, mode: str = "bilinear"
+) -> Reduction:
+    def reduce(high: Tensor, dice: Dice) -> Tensor:
+        quality = 50 + dice.below(46, len(high))
+        return jpeg.compress(filters.halve(high, kernel), quality, subsample, mode)
+
+    return reduce
+
+
+def _jpeg75(high: Tensor, _: Dice) -> Tensor:
+    quality = torch.full((len(high),), 75, device=high.device)
+    return jpeg.compress(filters.halve(high, filters.bicubic), quality)
+
+
+RECIPES = (
+    Recipe(36, Source.PHOTO, _filtered(filters.bicubic)),
+    Recipe(3, Source.PHOTO, _filtered(filters.lanczos)),
+    Recipe(1.5, Source.PHOTO, _filtered(filters.triangle)),
+    Recipe(1.5, Source.PHOTO, _in_light(filters.bicubic)),
+    Recipe(29, Source.RENDER, _filtered(filters.box)),
+    Recipe(3, Source.RENDER, _in_light(filters.box)),
+    Recipe(2, Source.RENDER, _filtered(filters.point)),
+    Recipe(9, Source.COMPRESSED, _jpeg(filters.bicubic)),
+    Recipe(4, Source.COMPRESSED, _jpeg(filters.bicubic, mode="nearest")),
+    Recipe(2, Source.COMPRESSED, _jpeg(filters.box)),
+    Recipe(3, Source.COMPRESSED, _jpeg(filters.bicubic, subsample=False)),
+)
+
+# The shares of the pairs that cannot be made from the truth alone.
+JAGGED_SHARE = 2
+H264_SHARE = 4
+
+# The inputs that the benchmark scores.
+VALIDATION = {
+    "bicubic": (Source.PHOTO, _filtered(filters.bicubic)),
+    "box": (Source.RENDER, _filtered(filters.box)),
+    "jpeg75": (Source.COMPRESSED, _jpeg75),
+}
