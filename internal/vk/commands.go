@@ -1,0 +1,165 @@
+package vk
+
+// #include "commands.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// waitSlice is how long a wait may ignore its context.
+const waitSlice = 50 * time.Millisecond
+
+type commands struct {
+	*device
+	queue   *queue
+	copies  bool // the queue may be unable to compute
+	buffer  C.VkCommandBuffer
+	fence   C.uint64_t
+	pending bool
+
+	queries C.uint64_t // zero if there are no timestamps or no clock
+	stamps  []C.uint64_t
+	stamped int
+	push    Push // cgo would move the caller's to the heap
+}
+
+func (s *scope) Commands(role Queue, timestamps int) (Commands, error) {
+	c := &commands{device: s.device, queue: s.queues[role], copies: role == Upload || role == Download}
+	pool, err := s.create("vkCreateCommandPool", s.c.vkDestroyCommandPool,
+		func(out *C.uint64_t) C.VkResult { return C.tf_create_command_pool(s.c, c.queue.family, out) })
+	if err != nil {
+		return nil, err
+	}
+	var buffer C.VkCommandBuffer
+	if err := s.in.call("vkAllocateCommandBuffers", func() C.VkResult { return C.tf_allocate_commands(s.c, pool, &buffer) }); err != nil {
+		return nil, err
+	}
+	c.buffer = buffer
+	c.fence, err = s.create("vkCreateFence", s.c.vkDestroyFence, func(out *C.uint64_t) C.VkResult { return C.tf_create_fence(s.c, out) })
+	if err != nil {
+		return nil, err
+	}
+	if timestamps > 0 && c.clockBits() > 0 {
+		c.stamps = make([]C.uint64_t, timestamps)
+		c.queries, err = s.create("vkCreateQueryPool", s.c.vkDestroyQueryPool,
+			func(out *C.uint64_t) C.VkResult { return C.tf_create_query_pool(s.c, C.uint32_t(timestamps), out) })
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.commands = append(s.commands, c)
+	return c, err
+}
+
+func (c *commands) clockBits() int { return int(c.families[c.queue.family].timestampValidBits) }
+
+func (c *commands) Record(record func(Recorder)) error {
+	if err := c.in.call("vkBeginCommandBuffer", func() C.VkResult { return C.tf_begin(c.c, c.buffer) }); err != nil {
+		return err
+	}
+	c.stamped = 0
+	if c.queries != 0 {
+		C.tf_reset_queries(c.c, c.buffer, c.queries, C.uint32_t(len(c.stamps)))
+	}
+	record(c)
+	return c.in.call("vkEndCommandBuffer", func() C.VkResult { return C.tf_end(c.c, c.buffer) })
+}
+
+func (c *commands) Dispatch(p Pipeline, b Bindings, push *Push, groupsX, groupsY uint32) {
+	c.push = *push
+	C.tf_dispatch(c.c, c.buffer, C.uint64_t(p), C.uint64_t(b), (*C.uint32_t)(&c.push[0]), C.uint32_t(groupsX), C.uint32_t(groupsY))
+}
+
+func (c *commands) Copy(dst Buffer, dstOffset int, src Buffer, srcOffset, size int) {
+	C.tf_copy(c.c, c.buffer, C.uint64_t(dst.handle), C.uint64_t(dstOffset), C.uint64_t(src.handle), C.uint64_t(srcOffset), C.uint64_t(size))
+}
+
+func (c *commands) Barrier() {
+	var stages, writes, reads C.uint32_t = C.VK_PIPELINE_STAGE_TRANSFER_BIT, C.VK_ACCESS_TRANSFER_WRITE_BIT, C.VK_ACCESS_TRANSFER_READ_BIT
+	if !c.copies {
+		stages |= C.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
+		writes |= C.VK_ACCESS_SHADER_WRITE_BIT
+		reads |= C.VK_ACCESS_SHADER_READ_BIT
+	}
+	C.tf_barrier(c.c, c.buffer, stages, writes, stages, writes|reads)
+}
+
+func (c *commands) HostBarrier() {
+	C.tf_barrier(c.c, c.buffer, C.VK_PIPELINE_STAGE_TRANSFER_BIT, C.VK_ACCESS_TRANSFER_WRITE_BIT,
+		C.VK_PIPELINE_STAGE_HOST_BIT, C.VK_ACCESS_HOST_READ_BIT)
+}
+
+func (c *commands) Timestamp() {
+	if c.queries != 0 {
+		C.tf_timestamp(c.c, c.buffer, c.queries, C.uint32_t(c.stamped))
+		c.stamped++
+	}
+}
+
+func (c *commands) Submit(wait, signal Semaphore) error {
+	if err := c.in.call("vkResetFences", func() C.VkResult { return C.tf_reset_fence(c.c, c.fence) }); err != nil {
+		return err
+	}
+	c.queue.Lock()
+	defer c.queue.Unlock()
+	err := c.in.call("vkQueueSubmit", func() C.VkResult {
+		return C.tf_submit(c.c, c.queue.handle, c.buffer, C.uint64_t(wait), C.uint64_t(signal), c.fence)
+	})
+	c.pending = err == nil
+	return err
+}
+
+func (c *commands) Wait(ctx context.Context) error {
+	if !c.pending {
+		return nil
+	}
+	err := c.in.call("vkWaitForFences", func() C.VkResult { return c.wait(ctx) })
+	if errors.Is(err, Timeout) && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// wait gives Timeout both when the context ends and when the device has hung.
+func (c *commands) wait(ctx context.Context) C.VkResult {
+	for start := time.Now(); !c.hung.Load(); {
+		result := C.tf_wait(c.c, c.fence, C.uint64_t(min(waitSlice, c.patience)))
+		if Result(result) != Timeout {
+			c.pending = false
+			return result
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if time.Since(start) > c.patience {
+			c.hung.Store(true)
+		}
+	}
+	return C.VkResult(Timeout)
+}
+
+// drain is the wait before destruction. It has no result to act on: a lost device is as finished as an idle one.
+func (c *commands) drain() {
+	if c.pending {
+		c.wait(context.Background())
+	}
+}
+
+func (c *commands) Intervals(times []time.Duration) error {
+	clear(times)
+	if c.stamped == 0 {
+		return nil
+	}
+	if err := c.in.call("vkGetQueryPoolResults", func() C.VkResult {
+		return C.tf_read_timestamps(c.c, c.queries, C.uint32_t(c.stamped), &c.stamps[0])
+	}); err != nil {
+		return err
+	}
+	mask := ^C.uint64_t(0) >> (64 - c.clockBits())
+	for i := range min(len(times), c.stamped-1) {
+		times[i] = time.Duration(float64((c.stamps[i+1]-c.stamps[i])&mask) * c.tick)
+	}
+	return nil
+}

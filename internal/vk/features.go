@@ -1,0 +1,139 @@
+package vk
+
+// #include "instance.h"
+// #include "device.h"
+import "C"
+
+import "unsafe"
+
+// extension is a device extension, and the version from which Vulkan includes it, if any.
+type extension struct {
+	name string
+	core Version
+}
+
+var (
+	driverProperties = extension{"VK_KHR_driver_properties", Version12}
+	floatControls    = extension{"VK_KHR_shader_float_controls", Version12}
+	float16Int8      = extension{"VK_KHR_shader_float16_int8", Version12}
+	storage16        = extension{"VK_KHR_16bit_storage", Version11}
+	storage8         = extension{"VK_KHR_8bit_storage", Version12}
+	memoryModel      = extension{"VK_KHR_vulkan_memory_model", Version12}
+	subgroupTypes    = extension{"VK_KHR_shader_subgroup_extended_types", Version12}
+	subgroupControl  = extension{"VK_EXT_subgroup_size_control", Version13}
+	maintenance4     = extension{"VK_KHR_maintenance4", Version13}
+	matrix           = extension{name: "VK_KHR_cooperative_matrix"}
+	matrix2          = extension{name: "VK_NV_cooperative_matrix2"}
+	float8           = extension{name: "VK_EXT_shader_float8"}
+	executables      = extension{name: "VK_KHR_pipeline_executable_properties"}
+)
+
+// requests is what vkCreateDevice is asked to enable.
+type requests struct {
+	core       C.VkPhysicalDeviceFeatures
+	features   []C.TfFeature
+	extensions []string
+}
+
+func (p *physical) includes(e extension) bool { return e.core != 0 && p.Version >= e.core }
+
+func (p *physical) has(e extension) bool { return p.includes(e) || p.extensions[e.name] }
+
+// require adds an extension to r, and reports whether the device has it.
+func (p *physical) require(r *requests, e extension) bool {
+	if p.has(e) && !p.includes(e) {
+		r.extensions = append(r.extensions, e.name)
+	}
+	return p.has(e)
+}
+
+// feature adds an extension and all that the device has of its feature structure T to r. The result is all false if
+// the device lacks the extension. Until the next call, a flag cleared in it is withdrawn from r.
+func feature[T any](p *physical, r *requests, e extension, sType C.uint32_t) *T {
+	if !p.require(r, e) {
+		return new(T)
+	}
+	flags := C.TfFeature{sType: sType}
+	C.tf_features(p.in.c, p.handle, unsafe.Pointer(&flags))
+	r.features = append(r.features, flags)
+	return (*T)(unsafe.Pointer(&r.features[len(r.features)-1]))
+}
+
+func (p *physical) readSubgroups() {
+	basic := C.VkPhysicalDeviceSubgroupProperties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES}
+	p.properties(unsafe.Pointer(&basic))
+	p.Lanes = int(basic.subgroupSize)
+	p.MinLanes, p.MaxLanes = p.Lanes, p.Lanes
+
+	feature[C.TfFeature](p, &p.enable, subgroupTypes, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES)
+	control := feature[C.VkPhysicalDeviceSubgroupSizeControlFeatures](p, &p.enable, subgroupControl,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES)
+	if control.subgroupSizeControl == 0 || control.computeFullSubgroups == 0 {
+		return
+	}
+	sizes := C.VkPhysicalDeviceSubgroupSizeControlProperties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES}
+	p.properties(unsafe.Pointer(&sizes))
+	p.MinLanes, p.MaxLanes = int(sizes.minSubgroupSize), int(sizes.maxSubgroupSize)
+	p.LaneControl = sizes.requiredSubgroupSizeStages&C.VK_SHADER_STAGE_COMPUTE_BIT != 0
+}
+
+func (p *physical) readArithmetic() {
+	r := &p.enable
+	var core C.VkPhysicalDeviceFeatures
+	C.tf_core_features(p.in.c, p.handle, &core)
+	r.core.shaderInt16 = core.shaderInt16
+
+	// Shaders for Vulkan 1.3 state their workgroup size in a way that needs maintenance4.
+	feature[C.TfFeature](p, r, maintenance4, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES)
+	feature[C.TfFeature](p, r, storage16, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES)
+	feature[C.TfFeature](p, r, storage8, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES)
+	p.Float16 = feature[C.VkPhysicalDeviceShaderFloat16Int8Features](p, r, float16Int8,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES).shaderFloat16 != 0
+	p.MemoryModel = feature[C.VkPhysicalDeviceVulkanMemoryModelFeatures](p, r, memoryModel,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES).vulkanMemoryModel != 0
+
+	if p.require(r, floatControls) {
+		controls := C.VkPhysicalDeviceFloatControlsProperties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES}
+		p.properties(unsafe.Pointer(&controls))
+		p.RoundEven16 = controls.shaderRoundingModeRTEFloat16 != 0
+		p.RoundEven32 = controls.shaderRoundingModeRTEFloat32 != 0
+		p.IndependentRounding = controls.roundingModeIndependence != C.VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE
+	}
+}
+
+func (p *physical) readMatrices() error {
+	products := feature[C.VkPhysicalDeviceCooperativeMatrixFeaturesKHR](p, &p.enable, matrix,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)
+	products.cooperativeMatrixRobustBufferAccess = 0
+	if products.cooperativeMatrix == 0 {
+		return nil
+	}
+	extras := feature[C.VkPhysicalDeviceCooperativeMatrix2FeaturesNV](p, &p.enable, matrix2,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV)
+	p.MatrixConversions = extras.cooperativeMatrixConversions != 0
+	p.Float8 = p.requireFloat8(new(requests))
+
+	shapes, err := enumerate(p.in, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR",
+		func(n *C.uint32_t, out *C.VkCooperativeMatrixPropertiesKHR) C.VkResult {
+			return C.tf_matrices(p.in.c, p.handle, n, out)
+		})
+	for _, s := range shapes {
+		e4m3 := s.AType == C.VK_COMPONENT_TYPE_FLOAT8_E4M3_EXT
+		operands := s.AType == s.BType && (e4m3 || s.AType == C.VK_COMPONENT_TYPE_FLOAT16_KHR)
+		sums := s.CType == s.ResultType && s.CType == C.VK_COMPONENT_TYPE_FLOAT32_KHR
+		if operands && sums && s.scope == C.VK_SCOPE_SUBGROUP_KHR {
+			p.Matrices = append(p.Matrices, MatrixShape{int(s.MSize), int(s.NSize), int(s.KSize), e4m3})
+		}
+	}
+	return err
+}
+
+func (p *physical) requireFloat8(r *requests) bool {
+	return feature[C.VkPhysicalDeviceShaderFloat8FeaturesEXT](p, r, float8,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT).shaderFloat8CooperativeMatrix != 0
+}
+
+func (p *physical) requireStatistics(r *requests) bool {
+	return feature[C.VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR](p, r, executables,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR).pipelineExecutableInfo != 0
+}

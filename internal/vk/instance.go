@@ -1,0 +1,167 @@
+package vk
+
+// #cgo linux LDFLAGS: -ldl
+// #include <stdlib.h>
+// #include "instance.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/cgo"
+	"sync/atomic"
+	"unsafe"
+)
+
+type instance struct {
+	c         *C.TfContext
+	fail      func(call string) Result
+	receiver  cgo.Handle // of Options.Validate
+	messenger C.uint64_t
+	physicals []*physical
+	objects   atomic.Int64
+}
+
+// Load opens the machine's Vulkan loader and finds its devices. There is at least one, or the error is ErrNoLoader,
+// ErrNoDriver or that of a failed call.
+func Load(options Options) (Instance, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return load("vulkan-1.dll", options)
+	case "darwin":
+		return load("libvulkan.1.dylib", options)
+	}
+	return load("libvulkan.so.1", options)
+}
+
+func load(library string, options Options) (Instance, error) {
+	name := C.CString(library)
+	defer C.free(unsafe.Pointer(name))
+	loader := C.tf_open_loader(name)
+	if loader == nil {
+		return nil, fmt.Errorf("%w: cannot open %s", ErrNoLoader, library)
+	}
+	in := &instance{c: new(C.TfContext), fail: options.Fail}
+	err := in.create(loader, options)
+	if err == nil {
+		err = in.findDevices()
+	}
+	if err == nil {
+		return in, nil
+	}
+	in.Close()
+	// The loader gives the second result when it has drivers but none of them finds its hardware.
+	if errors.Is(err, IncompatibleDriver) || errors.Is(err, InitializationFailed) {
+		err = fmt.Errorf("%w: %w", ErrNoDriver, err)
+	}
+	return nil, err
+}
+
+func (in *instance) create(loader C.TfGetProc, options Options) error {
+	extensions := extensionList(options.Extensions...)
+	if options.Validate != nil {
+		in.receiver = cgo.NewHandle(options.Validate)
+		extensions = append(extensions, extensionList("VK_EXT_debug_utils", "VK_EXT_layer_settings")...)
+	}
+	if len(extensions) > C.TF_MAX_NAMES {
+		return fmt.Errorf("%d instance extensions are too many", len(extensions))
+	}
+	if err := in.call("vkCreateInstance", func() C.VkResult {
+		return C.tf_create_instance(in.c, loader, C.uint32_t(Version13),
+			unsafe.SliceData(extensions), C.uint32_t(len(extensions)), C.uintptr_t(in.receiver))
+	}); err != nil {
+		in.c.instance = nil
+		return err
+	}
+	in.objects.Add(1)
+	if options.Validate == nil {
+		return nil
+	}
+	return in.call("vkCreateDebugUtilsMessengerEXT", func() C.VkResult {
+		return C.tf_create_messenger(in.c, C.uintptr_t(in.receiver), &in.messenger)
+	})
+}
+
+func (in *instance) findDevices() error {
+	handles, err := enumerate(in, "vkEnumeratePhysicalDevices", func(n *C.uint32_t, out *C.VkPhysicalDevice) C.VkResult {
+		return C.tf_physical_devices(in.c, n, out)
+	})
+	if err != nil {
+		return err
+	}
+	// One device that cannot describe itself must not hide the others.
+	cause := fmt.Errorf("%w: no device is installed", ErrNoDriver)
+	for _, handle := range handles {
+		if p, err := describe(in, handle); err != nil {
+			cause = err
+		} else {
+			in.physicals = append(in.physicals, p)
+		}
+	}
+	if len(in.physicals) == 0 {
+		return cause
+	}
+	return nil
+}
+
+func (in *instance) Adapters() []Adapter {
+	adapters := make([]Adapter, len(in.physicals))
+	for i, p := range in.physicals {
+		adapters[i] = p.Adapter
+	}
+	return adapters
+}
+
+func (in *instance) Objects() int { return int(in.objects.Load()) }
+
+func (in *instance) Close() {
+	if in.messenger != 0 {
+		C.tf_destroy_messenger(in.c, in.messenger)
+	}
+	if in.c.instance != nil {
+		C.tf_destroy_instance(in.c)
+		in.objects.Add(-1)
+	}
+	if in.receiver != 0 {
+		in.receiver.Delete()
+	}
+}
+
+// call is the one place that every Vulkan call with a result passes.
+func (in *instance) call(name string, do func() C.VkResult) error {
+	result := Success
+	if in.fail != nil {
+		result = in.fail(name)
+	}
+	if result == Success {
+		result = Result(do())
+	}
+	if result != Success {
+		return fmt.Errorf("%s: %w", name, result)
+	}
+	return nil
+}
+
+// enumerate makes the two calls of a Vulkan listing: one for the count and one for the items.
+func enumerate[T any](in *instance, name string, list func(count *C.uint32_t, out *T) C.VkResult) ([]T, error) {
+	var count C.uint32_t
+	if err := in.call(name, func() C.VkResult { return list(&count, nil) }); err != nil || count == 0 {
+		return nil, err
+	}
+	items := make([]T, count)
+	if err := in.call(name, func() C.VkResult { return list(&count, &items[0]) }); err != nil {
+		return nil, err
+	}
+	return items[:count], nil
+}
+
+// extensionList gives names as a flat array, which holds no pointers.
+func extensionList(names ...string) []C.VkExtensionProperties {
+	list := make([]C.VkExtensionProperties, len(names))
+	for i, name := range names {
+		field := &list[i].extensionName
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(field)), len(field)-1), name)
+	}
+	return list
+}

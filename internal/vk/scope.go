@@ -1,0 +1,119 @@
+package vk
+
+// #include "device.h"
+import "C"
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+)
+
+type scope struct {
+	*device
+	mu       sync.Mutex
+	objects  []object
+	commands []*commands
+}
+
+type object struct {
+	handle  C.uint64_t
+	destroy C.TfDestructor
+}
+
+// create makes one object and takes it into the scope.
+func (s *scope) create(name string, destroy *[0]byte, do func(out *C.uint64_t) C.VkResult) (C.uint64_t, error) {
+	var handle C.uint64_t
+	if err := s.in.call(name, func() C.VkResult { return do(&handle) }); err != nil {
+		return 0, err
+	}
+	s.in.objects.Add(1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.objects = append(s.objects, object{handle, destroy})
+	return handle, nil
+}
+
+func (s *scope) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.commands {
+		c.drain()
+	}
+	if !s.hung.Load() {
+		for _, o := range slices.Backward(s.objects) {
+			C.tf_destroy(s.c, o.destroy, o.handle)
+			s.in.objects.Add(-1)
+		}
+	}
+	s.objects, s.commands = nil, nil
+}
+
+func (s *scope) Buffer(size int, where Memory) (Buffer, error) {
+	buffer, err := s.create("vkCreateBuffer", s.c.vkDestroyBuffer,
+		func(out *C.uint64_t) C.VkResult { return C.tf_create_buffer(s.c, C.uint64_t(size), out) })
+	if err != nil {
+		return Buffer{}, err
+	}
+	needs := C.tf_buffer_needs(s.c, buffer)
+	memory, err := s.create("vkAllocateMemory", s.c.vkFreeMemory, func(out *C.uint64_t) C.VkResult {
+		return C.tf_allocate(s.c, needs.size, s.memoryType(needs.memoryTypeBits, where), out)
+	})
+	if err != nil {
+		return Buffer{}, err
+	}
+	b := Buffer{Size: size, handle: uint64(buffer)}
+	err = s.in.call("vkBindBufferMemory", func() C.VkResult { return C.tf_bind(s.c, buffer, memory) })
+	if err != nil || where != HostMemory {
+		return b, err
+	}
+	var mapped unsafe.Pointer
+	if err := s.in.call("vkMapMemory", func() C.VkResult { return C.tf_map(s.c, memory, &mapped) }); err != nil {
+		return Buffer{}, err
+	}
+	b.Bytes = unsafe.Slice((*byte)(mapped), size)
+	return b, nil
+}
+
+func (s *scope) Pipeline(spirv []byte, constants []uint32, lanes int) (Pipeline, error) {
+	// Embedded files are not aligned, and SPIR-V must be.
+	words := make([]C.uint32_t, len(spirv)/4)
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 4*len(words)), spirv)
+
+	temporary := &scope{device: s.device}
+	defer temporary.Close()
+	module, err := temporary.create("vkCreateShaderModule", s.c.vkDestroyShaderModule,
+		func(out *C.uint64_t) C.VkResult {
+			return C.tf_create_module(s.c, &words[0], C.size_t(4*len(words)), out)
+		})
+	if err != nil {
+		return 0, err
+	}
+	pipeline, err := s.create("vkCreateComputePipelines", s.c.vkDestroyPipeline, func(out *C.uint64_t) C.VkResult {
+		return C.tf_create_pipeline(s.c, module, (*C.uint32_t)(unsafe.SliceData(constants)), C.uint32_t(len(constants)),
+			C.uint32_t(lanes), C._Bool(s.statistics), out)
+	})
+	return Pipeline(pipeline), err
+}
+
+func (s *scope) Bindings(buffers ...Buffer) (Bindings, error) {
+	pool, err := s.create("vkCreateDescriptorPool", s.c.vkDestroyDescriptorPool,
+		func(out *C.uint64_t) C.VkResult { return C.tf_create_descriptor_pool(s.c, out) })
+	if err != nil {
+		return 0, err
+	}
+	var set C.uint64_t
+	if err := s.in.call("vkAllocateDescriptorSets", func() C.VkResult { return C.tf_allocate_set(s.c, pool, &set) }); err != nil {
+		return 0, err
+	}
+	for i, b := range buffers {
+		C.tf_write_set(s.c, set, C.uint32_t(i), C.uint64_t(b.handle))
+	}
+	return Bindings(set), nil
+}
+
+func (s *scope) Semaphore() (Semaphore, error) {
+	semaphore, err := s.create("vkCreateSemaphore", s.c.vkDestroySemaphore,
+		func(out *C.uint64_t) C.VkResult { return C.tf_create_semaphore(s.c, out) })
+	return Semaphore(semaphore), err
+}

@@ -1,0 +1,146 @@
+// Package vk is a small Vulkan binding for compute work on storage buffers. It loads Vulkan at run time and needs no
+// Vulkan headers. Structures that hold pointers are built on the C stack, so the collector cannot touch a call's
+// arguments. The API is a set of interfaces, so that callers build without cgo too; Load then reports ErrNoLoader.
+package vk
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// The two ways in which a machine can lack Vulkan.
+var (
+	ErrNoLoader = errors.New("no Vulkan loader")
+	ErrNoDriver = errors.New("no Vulkan driver")
+)
+
+// Options configures an Instance. The zero value is for production.
+type Options struct {
+	// Extensions are the instance extensions to enable, such as those that a window needs.
+	Extensions []string
+	// Validate, unless nil, turns on the validation layer with its synchronisation checks and receives its messages.
+	Validate func(message string)
+	// Fail, unless nil, is asked before every call that can fail. Any answer but Success replaces the call.
+	Fail func(call string) Result
+}
+
+// Instance is a connection to the machine's drivers.
+type Instance interface {
+	// Adapters lists the devices that have Vulkan 1.1 and a compute queue, in the loader's order.
+	Adapters() []Adapter
+	// Open creates a logical device on Adapters()[index], with every feature that the Adapter reports.
+	Open(index int, options DeviceOptions) (Device, error)
+	// Objects counts the live Vulkan objects, the instance included.
+	Objects() int
+	// Close destroys the instance. Its devices must be closed.
+	Close()
+}
+
+// DeviceOptions holds what is only enabled on request.
+type DeviceOptions struct {
+	Float8     bool   // the FP8 shader types, if the adapter has them
+	Statistics bool   // the compiler's figures for Device.Statistics, if the adapter has them
+	Cache      []byte // an earlier Device.Cache
+}
+
+// Device is a logical device. It is safe for concurrent use.
+type Device interface {
+	// NewScope returns an empty owner of objects.
+	NewScope() Scope
+	// Cache returns the pipeline cache's contents.
+	Cache() ([]byte, error)
+	// Statistics returns what the compiler says about a pipeline; nothing if they are not enabled.
+	Statistics(Pipeline) ([]Statistic, error)
+	// Close destroys the device. Its scopes must be closed.
+	Close()
+}
+
+// Scope creates objects and destroys them together, so that no error path has to. It is safe for concurrent use.
+type Scope interface {
+	Buffer(size int, where Memory) (Buffer, error)
+	// Pipeline compiles a compute shader. Constants are the specialisation constants from id 0. Unless lanes is zero,
+	// the shader runs in full subgroups of that size.
+	Pipeline(spirv []byte, constants []uint32, lanes int) (Pipeline, error)
+	// Bindings puts up to MaxBindings buffers at the bindings from 0 of set 0.
+	Bindings(buffers ...Buffer) (Bindings, error)
+	Semaphore() (Semaphore, error)
+	// Commands returns an empty command buffer for a queue, with room for a number of timestamps.
+	Commands(queue Queue, timestamps int) (Commands, error)
+	// Close waits for the scope's commands and destroys its objects. The scope is then empty and can be used again.
+	Close()
+}
+
+// Commands is a command buffer that is recorded once and submitted many times, by one goroutine at a time.
+type Commands interface {
+	// Record replaces the commands. They must not be under way.
+	Record(func(Recorder)) error
+	// Submit starts the commands once wait is signalled, and signals signal at their end. Either may be zero.
+	Submit(wait, signal Semaphore) error
+	// Wait returns when the commands are not under way. A device that takes too long gives Timeout.
+	Wait(ctx context.Context) error
+	// Intervals gives the times between consecutive timestamps of the last run: zeros if the queue has no clock.
+	Intervals(times []time.Duration) error
+}
+
+// Recorder appends commands.
+type Recorder interface {
+	Dispatch(p Pipeline, b Bindings, push *Push, groupsX, groupsY uint32)
+	Copy(dst Buffer, dstOffset int, src Buffer, srcOffset, size int)
+	// Barrier makes all that came before on this queue visible to all that follows.
+	Barrier()
+	// HostBarrier makes the copies that came before visible to the host.
+	HostBarrier()
+	// Timestamp reads the device's clock when all that came before has finished.
+	Timestamp()
+}
+
+// MaxBindings is the number of storage buffers in the one pipeline layout: as many as every device allows.
+const MaxBindings = 4
+
+// Push is the push constants of the one pipeline layout: as many as every device allows.
+type Push = [32]uint32
+
+// Handles of objects that a Scope owns.
+type (
+	// Pipeline is a compiled compute shader.
+	Pipeline uint64
+	// Bindings is a descriptor set.
+	Bindings uint64
+	// Semaphore orders two submissions.
+	Semaphore uint64
+)
+
+// Buffer is a storage buffer that every queue may use.
+type Buffer struct {
+	Size   int
+	Bytes  []byte // its contents, if it is in HostMemory
+	handle uint64
+}
+
+// Memory says where a buffer lives.
+type Memory int
+
+// The kinds of memory.
+const (
+	DeviceMemory Memory = iota
+	HostMemory          // mapped and coherent; cached where possible, since uncached reads are very slow
+)
+
+// Queue names a queue by its job. Jobs share a queue where the device has too few.
+type Queue int
+
+// The queues. Upload and Download only copy, on the device's copy engines if it has any.
+const (
+	Compute Queue = iota
+	Upload
+	Download
+	Display // can compute, beside Compute
+	queueCount
+)
+
+// Statistic is one figure from the driver's compiler, such as a count of registers.
+type Statistic struct {
+	Name  string
+	Value float64
+}
