@@ -87,8 +87,8 @@ def _panels(rng: Random, most: int) -> list[tuple[int, int, int, int]]:
 
 def _bay(rng: Random) -> Pixels:
     """Draw the unit that a facade repeats: a window, its frame, bars and ledges."""
-    width = _size(rng, 16, 180)
-    height = min(max(round(width * 2 ** rng.uniform(-1.3, 1.3)), 14), 240)
+    width = _size(rng, 22, 200)
+    height = min(max(round(width * 2 ** rng.uniform(-1.3, 1.3)), 18), 240)
     image = Image.new("L", (width, height), _label(rng, rng.choice((PAPER, 2, 3))))
     draw = ImageDraw(image)
     x, y = (int(side * max(rng.uniform(-0.1, 0.3), 0)) for side in image.size)
@@ -140,7 +140,7 @@ def _stripes(rng: Random, width: int, height: int) -> Pixels:
     ]
     panel = np.full((height, width), _label(rng, PAPER), np.uint8)
     for shape in rng.choices(shapes, (4, 4, 1, 1, 1), k=rng.choice((1, 1, 2))):
-        period = _size(rng, 12, 110)
+        period = _size(rng, 16, 130)
         bands = np.zeros(period, np.uint8)
         for material in (INK, None, None)[: rng.randint(1, 3)]:
             start = rng.randrange(period // 2)
