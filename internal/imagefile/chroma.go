@@ -1,0 +1,66 @@
+package imagefile
+
+import "image"
+
+// levels converts BT.601 samples to RGB, with factors in units of 2^-14.
+type levels struct {
+	black, luma, crRed, cbGreen, crGreen, cbBlue int32
+}
+
+var (
+	fullRange    = levels{0, 16384, 22970, 5638, 11700, 29032}  // JPEG
+	limitedRange = levels{16, 19077, 26149, 6419, 13320, 33050} // lossy WebP, which Go would take for full range
+)
+
+// toRGB converts a decoded JPEG or WebP. It interpolates subsampled chroma as
+// libjpeg and libwebp do. Go's own conversion repeats it, and the network would
+// sharpen those blocks.
+func (l levels) toRGB(img *image.YCbCr) raster {
+	r := newRaster(img.Rect.Size(), 4, 1)
+	step := subsampling[img.SubsampleRatio]
+	columns, rows := chromaTaps(r.size.X, step.X), chromaTaps(r.size.Y, step.Y)
+	inParallel(r.size.Y, func(y int) {
+		luma, out := img.Y[y*img.YStride:], r.row(y)
+		near, far := rows[y].near*img.CStride, rows[y].far*img.CStride
+		cbNear, cbFar, crNear, crFar := img.Cb[near:], img.Cb[far:], img.Cr[near:], img.Cr[far:]
+		for x, tap := range columns {
+			// All three in sixteenths of a level.
+			cb, cr := tap.mix(cbNear, cbFar)-128*16, tap.mix(crNear, crFar)-128*16
+			base := (int32(luma[x])-l.black)*16*l.luma + 1<<17
+			*(*[4]byte)(out[4*x:]) = [4]byte{
+				toLevel(base + l.crRed*cr), toLevel(base - l.cbGreen*cb - l.crGreen*cr), toLevel(base + l.cbBlue*cb), 0xff,
+			}
+		}
+	})
+	return r
+}
+
+func toLevel(v int32) byte { return byte(min(max(v>>18, 0), 255)) }
+
+var subsampling = map[image.YCbCrSubsampleRatio]image.Point{
+	image.YCbCrSubsampleRatio444: {1, 1},
+	image.YCbCrSubsampleRatio422: {2, 1},
+	image.YCbCrSubsampleRatio420: {2, 2},
+	image.YCbCrSubsampleRatio440: {1, 2},
+	image.YCbCrSubsampleRatio411: {4, 1},
+	image.YCbCrSubsampleRatio410: {4, 2},
+}
+
+// chromaTap names the two chroma samples that a pixel mixes, three parts to one.
+type chromaTap struct{ near, far int }
+
+func (t chromaTap) mix(nearRow, farRow []byte) int32 {
+	return 9*int32(nearRow[t.near]) + 3*(int32(nearRow[t.far])+int32(farRow[t.near])) + int32(farRow[t.far])
+}
+
+func chromaTaps(pixels, step int) []chromaTap {
+	taps := make([]chromaTap, pixels)
+	for i := range taps {
+		near, far := i/step, i/step
+		if step == 2 {
+			far = min(max(near-1+2*(i%2), 0), (pixels-1)/2)
+		}
+		taps[i] = chromaTap{near, far}
+	}
+	return taps
+}
