@@ -41,6 +41,7 @@ type Adapter struct {
 	UUID      [16]byte
 	CacheUUID [16]byte // equal where pipeline caches can be exchanged
 	Memory    int64    // bytes of the largest heap on the device
+	Presents  bool     // it can show frames in the attached window
 
 	MaxBuffer    int64 // bytes of one storage buffer
 	SharedMemory int   // bytes a workgroup

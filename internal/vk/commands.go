@@ -27,6 +27,10 @@ type commands struct {
 }
 
 func (s *scope) Commands(role Queue, timestamps int) (Commands, error) {
+	return s.newCommands(role, timestamps)
+}
+
+func (s *scope) newCommands(role Queue, timestamps int) (*commands, error) {
 	c := &commands{device: s.device, queue: s.queues[role], copies: role == Upload || role == Download}
 	pool, err := s.create("vkCreateCommandPool", s.c.vkDestroyCommandPool,
 		func(out *C.uint64_t) C.VkResult { return C.tf_create_command_pool(s.c, c.queue.family, out) })

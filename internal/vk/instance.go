@@ -19,6 +19,7 @@ type instance struct {
 	fail      func(call string) Result
 	receiver  cgo.Handle // of Options.Validate
 	messenger C.uint64_t
+	surface   C.uint64_t
 	physicals []*physical
 	objects   atomic.Int64
 }
@@ -116,6 +117,7 @@ func (in *instance) Adapters() []Adapter {
 func (in *instance) Objects() int { return int(in.objects.Load()) }
 
 func (in *instance) Close() {
+	in.detach()
 	if in.messenger != 0 {
 		C.tf_destroy_messenger(in.c, in.messenger)
 	}

@@ -106,10 +106,14 @@ func (s *scope) Bindings(buffers ...Buffer) (Bindings, error) {
 	if err := s.in.call("vkAllocateDescriptorSets", func() C.VkResult { return C.tf_allocate_set(s.c, pool, &set) }); err != nil {
 		return 0, err
 	}
-	for i, b := range buffers {
-		C.tf_write_set(s.c, set, C.uint32_t(i), C.uint64_t(b.handle))
-	}
+	s.Rebind(Bindings(set), buffers...)
 	return Bindings(set), nil
+}
+
+func (s *scope) Rebind(bindings Bindings, buffers ...Buffer) {
+	for i, b := range buffers {
+		C.tf_write_set(s.c, C.uint64_t(bindings), C.uint32_t(i), C.uint64_t(b.handle))
+	}
 }
 
 func (s *scope) Semaphore() (Semaphore, error) {

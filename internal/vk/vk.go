@@ -6,7 +6,9 @@ package vk
 import (
 	"context"
 	"errors"
+	"image"
 	"time"
+	"unsafe"
 )
 
 // The two ways in which a machine can lack Vulkan.
@@ -14,6 +16,9 @@ var (
 	ErrNoLoader = errors.New("no Vulkan loader")
 	ErrNoDriver = errors.New("no Vulkan driver")
 )
+
+// ErrHidden means that the window takes no frames for now.
+var ErrHidden = errors.New("the window is hidden")
 
 // Options configures an Instance. The zero value is for production.
 type Options struct {
@@ -29,6 +34,8 @@ type Options struct {
 type Instance interface {
 	// Adapters lists the devices that have Vulkan 1.1 and a compute queue, in the loader's order.
 	Adapters() []Adapter
+	// Attach gives the instance its one window, before any Open. Create makes the window's VkSurfaceKHR.
+	Attach(create func(instance unsafe.Pointer) (surface uint64, result Result)) error
 	// Open creates a logical device on Adapters()[index], with every feature that the Adapter reports.
 	Open(index int, options DeviceOptions) (Device, error)
 	// Objects counts the live Vulkan objects, the instance included.
@@ -48,6 +55,8 @@ type DeviceOptions struct {
 type Device interface {
 	// NewScope returns an empty owner of objects.
 	NewScope() Scope
+	// NewSwapchain returns a swapchain of no size for the attached window. The Adapter must say that it Presents.
+	NewSwapchain() Swapchain
 	// Cache returns the pipeline cache's contents.
 	Cache() ([]byte, error)
 	// Statistics returns what the compiler says about a pipeline; nothing if they are not enabled.
@@ -64,6 +73,8 @@ type Scope interface {
 	Pipeline(spirv []byte, constants []uint32, lanes int) (Pipeline, error)
 	// Bindings puts up to MaxBindings buffers at the bindings from 0 of set 0.
 	Bindings(buffers ...Buffer) (Bindings, error)
+	// Rebind replaces the buffers of bindings that no command under way uses. Commands must then be recorded again.
+	Rebind(bindings Bindings, buffers ...Buffer)
 	Semaphore() (Semaphore, error)
 	// Commands returns an empty command buffer for a queue, with room for a number of timestamps.
 	Commands(queue Queue, timestamps int) (Commands, error)
@@ -81,6 +92,26 @@ type Commands interface {
 	Wait(ctx context.Context) error
 	// Intervals gives the times between consecutive timestamps of the last run: zeros if the queue has no clock.
 	Intervals(times []time.Duration) error
+}
+
+// Execute records commands, starts them once wait (unless zero) is signalled, and waits for them.
+func Execute(ctx context.Context, commands Commands, wait Semaphore, record func(Recorder)) error {
+	if err := commands.Record(record); err != nil {
+		return err
+	}
+	if err := commands.Submit(wait, 0); err != nil {
+		return err
+	}
+	return commands.Wait(ctx)
+}
+
+// Swapchain shows buffers in the attached window, for one goroutine at a time.
+type Swapchain interface {
+	// Resize returns the size that the window really has, zero if it is minimised, and whether its pixels are BGRA.
+	Resize(want image.Point) (size image.Point, blueFirst bool, err error)
+	// Present shows rows of four-byte pixels at the next refresh. After OutOfDate, call Resize.
+	Present(ctx context.Context, pixels Buffer) error
+	Close()
 }
 
 // Recorder appends commands.

@@ -22,15 +22,17 @@ typedef uint64_t VkDescriptorSet;
 typedef uint64_t VkDescriptorSetLayout;
 typedef uint64_t VkDeviceMemory;
 typedef uint64_t VkFence;
+typedef uint64_t VkImage;
 typedef uint64_t VkPipeline;
 typedef uint64_t VkPipelineCache;
 typedef uint64_t VkPipelineLayout;
 typedef uint64_t VkQueryPool;
 typedef uint64_t VkSemaphore;
 typedef uint64_t VkShaderModule;
+typedef uint64_t VkSurfaceKHR;
+typedef uint64_t VkSwapchainKHR;
 typedef struct VkBufferMemoryBarrier VkBufferMemoryBarrier;
 typedef struct VkCopyDescriptorSet VkCopyDescriptorSet;
-typedef struct VkImageMemoryBarrier VkImageMemoryBarrier;
 
 #define VK_ACCESS_HOST_READ_BIT 8192
 #define VK_ACCESS_SHADER_READ_BIT 32
@@ -40,6 +42,7 @@ typedef struct VkImageMemoryBarrier VkImageMemoryBarrier;
 #define VK_BUFFER_USAGE_STORAGE_BUFFER_BIT 32
 #define VK_BUFFER_USAGE_TRANSFER_DST_BIT 2
 #define VK_BUFFER_USAGE_TRANSFER_SRC_BIT 1
+#define VK_COLOR_SPACE_SRGB_NONLINEAR_KHR 0
 #define VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT 2
 #define VK_COMPONENT_TYPE_FLOAT16_KHR 0
 #define VK_COMPONENT_TYPE_FLOAT32_KHR 1
@@ -48,6 +51,14 @@ typedef struct VkImageMemoryBarrier VkImageMemoryBarrier;
 #define VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT 256
 #define VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT 2
 #define VK_DESCRIPTOR_TYPE_STORAGE_BUFFER 7
+#define VK_FORMAT_B8G8R8A8_SRGB 50
+#define VK_FORMAT_B8G8R8A8_UNORM 44
+#define VK_FORMAT_R8G8B8A8_SRGB 43
+#define VK_FORMAT_R8G8B8A8_UNORM 37
+#define VK_IMAGE_ASPECT_COLOR_BIT 1
+#define VK_IMAGE_LAYOUT_PRESENT_SRC_KHR 1000001002
+#define VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL 7
+#define VK_IMAGE_USAGE_TRANSFER_DST_BIT 2
 #define VK_LAYER_SETTING_TYPE_BOOL32_EXT 0
 #define VK_MEMORY_HEAP_DEVICE_LOCAL_BIT 1
 #define VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT 1
@@ -65,6 +76,7 @@ typedef struct VkImageMemoryBarrier VkImageMemoryBarrier;
 #define VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT 2048
 #define VK_PIPELINE_STAGE_HOST_BIT 16384
 #define VK_PIPELINE_STAGE_TRANSFER_BIT 4096
+#define VK_PRESENT_MODE_FIFO_KHR 2
 #define VK_QUERY_RESULT_64_BIT 1
 #define VK_QUERY_TYPE_TIMESTAMP 2
 #define VK_QUEUE_COMPUTE_BIT 2
@@ -92,6 +104,7 @@ typedef struct VkImageMemoryBarrier VkImageMemoryBarrier;
 #define VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO 3
 #define VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO 2
 #define VK_STRUCTURE_TYPE_FENCE_CREATE_INFO 8
+#define VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER 45
 #define VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO 1
 #define VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT 1000496000
 #define VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO 5
@@ -121,11 +134,14 @@ typedef struct VkImageMemoryBarrier VkImageMemoryBarrier;
 #define VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO 30
 #define VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO 18
 #define VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO 1000225001
+#define VK_STRUCTURE_TYPE_PRESENT_INFO_KHR 1000001001
 #define VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO 11
 #define VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO 9
 #define VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO 16
 #define VK_STRUCTURE_TYPE_SUBMIT_INFO 4
+#define VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR 1000001000
 #define VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET 35
+#define VK_SUBOPTIMAL_KHR 1000001003
 #define VK_SUCCESS 0
 #define VK_WHOLE_SIZE (~0ULL)
 
@@ -136,6 +152,9 @@ typedef struct {
 	uint32_t sType; const void *pNext; uint32_t flags; uint64_t size; uint32_t usage; uint32_t sharingMode;
 	uint32_t queueFamilyIndexCount; const uint32_t *pQueueFamilyIndices;
 } VkBufferCreateInfo;
+typedef struct { uint32_t aspectMask; uint32_t mipLevel; uint32_t baseArrayLayer; uint32_t layerCount; } VkImageSubresourceLayers;
+typedef struct { uint32_t width; uint32_t height; uint32_t depth; } VkExtent3D;
+typedef struct { uint32_t unused0[4]; VkImageSubresourceLayers imageSubresource; uint32_t unused1[3]; VkExtent3D imageExtent; } VkBufferImageCopy;
 typedef struct {
 	uint32_t sType; const void *pNext; VkCommandPool commandPool; uint32_t level; uint32_t commandBufferCount;
 } VkCommandBufferAllocateInfo;
@@ -189,7 +208,15 @@ typedef struct {
 	uint32_t enabledExtensionCount; const char *const *ppEnabledExtensionNames; const VkPhysicalDeviceFeatures *pEnabledFeatures;
 } VkDeviceCreateInfo;
 typedef struct { char extensionName[256]; uint32_t specVersion; } VkExtensionProperties;
+typedef struct { uint32_t width; uint32_t height; } VkExtent2D;
 typedef struct { uint32_t sType; const void *pNext; uint32_t flags; } VkFenceCreateInfo;
+typedef struct {
+	uint32_t aspectMask; uint32_t baseMipLevel; uint32_t levelCount; uint32_t baseArrayLayer; uint32_t layerCount;
+} VkImageSubresourceRange;
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t srcAccessMask; uint32_t dstAccessMask; uint32_t oldLayout; uint32_t newLayout;
+	uint32_t srcQueueFamilyIndex; uint32_t dstQueueFamilyIndex; VkImage image; VkImageSubresourceRange subresourceRange;
+} VkImageMemoryBarrier;
 typedef struct {
 	uint32_t sType; const void *pNext; uint32_t flags; const VkApplicationInfo *pApplicationInfo; uint32_t enabledLayerCount;
 	const char *const *ppEnabledLayerNames; uint32_t enabledExtensionCount; const char *const *ppEnabledExtensionNames;
@@ -261,6 +288,10 @@ typedef struct {
 } VkPipelineLayoutCreateInfo;
 typedef struct { uint32_t sType; const void *pNext; uint32_t requiredSubgroupSize; } VkPipelineShaderStageRequiredSubgroupSizeCreateInfo;
 typedef struct {
+	uint32_t sType; const void *pNext; uint32_t waitSemaphoreCount; const VkSemaphore *pWaitSemaphores; uint32_t swapchainCount;
+	const VkSwapchainKHR *pSwapchains; const uint32_t *pImageIndices; const void *pResults;
+} VkPresentInfoKHR;
+typedef struct {
 	uint32_t sType; const void *pNext; uint32_t flags; uint32_t queryType; uint32_t queryCount; uint32_t pipelineStatistics;
 } VkQueryPoolCreateInfo;
 typedef struct { uint32_t queueFlags; uint32_t queueCount; uint32_t timestampValidBits; uint32_t unused0[3]; } VkQueueFamilyProperties;
@@ -271,6 +302,17 @@ typedef struct {
 	const uint32_t *pWaitDstStageMask; uint32_t commandBufferCount; const VkCommandBuffer *pCommandBuffers;
 	uint32_t signalSemaphoreCount; const VkSemaphore *pSignalSemaphores;
 } VkSubmitInfo;
+typedef struct {
+	uint32_t minImageCount; uint32_t unused0[3]; VkExtent2D minImageExtent; VkExtent2D maxImageExtent; uint32_t maxImageArrayLayers;
+	uint32_t supportedTransforms; uint32_t currentTransform; uint32_t supportedCompositeAlpha; uint32_t supportedUsageFlags;
+} VkSurfaceCapabilitiesKHR;
+typedef struct { uint32_t format; uint32_t colorSpace; } VkSurfaceFormatKHR;
+typedef struct {
+	uint32_t sType; const void *pNext; uint32_t flags; VkSurfaceKHR surface; uint32_t minImageCount; uint32_t imageFormat;
+	uint32_t imageColorSpace; VkExtent2D imageExtent; uint32_t imageArrayLayers; uint32_t imageUsage; uint32_t imageSharingMode;
+	uint32_t queueFamilyIndexCount; const uint32_t *pQueueFamilyIndices; uint32_t preTransform; uint32_t compositeAlpha;
+	uint32_t presentMode; VkBool32 clipped; VkSwapchainKHR oldSwapchain;
+} VkSwapchainCreateInfoKHR;
 typedef struct {
 	uint32_t sType; const void *pNext; VkDescriptorSet dstSet; uint32_t dstBinding; uint32_t dstArrayElement;
 	uint32_t descriptorCount; uint32_t descriptorType; const void *pImageInfo; const VkDescriptorBufferInfo *pBufferInfo;
