@@ -4,7 +4,6 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -13,15 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 )
-
-// prefix starts the name of every unfinished file.
-const prefix = ".twofold-partial-"
-
-// IsPartial reports whether name is that of an unfinished file, such as a
-// killed run leaves behind.
-func IsPartial(name string) bool {
-	return strings.HasPrefix(filepath.Base(name), prefix)
-}
 
 // Write creates or replaces path with what write produces. If write fails,
 // path stays as it was. A device or a named pipe is written in place.
@@ -52,7 +42,9 @@ func Produce(path string, produce func(temporary string) error) error {
 			return err
 		}
 	}
-	temporary := filepath.Join(filepath.Dir(target), prefix+rand.Text()[:12]+filepath.Ext(path))
+	temporary := partialName(target) + filepath.Ext(path)
+	unfinished.Store(temporary, nil)
+	defer unfinished.Delete(temporary)
 	if err := fill(temporary, old, produce); err != nil {
 		return discard(err, temporary, path)
 	}

@@ -81,3 +81,25 @@ func TestErrorNamesTheTarget(t *testing.T) {
 		t.Errorf("got %v, want a missing folder under the name %s", err, path)
 	}
 }
+
+func TestLeftoversOfOtherTargetsStay(t *testing.T) {
+	dir := t.TempDir()
+	mine, theirs := filepath.Join(dir, "a.png"), partialName(filepath.Join(dir, "b.png"))
+	must(t, os.WriteFile(partialName(mine), nil, 0o600))
+	must(t, os.WriteFile(theirs, []byte("in work"), 0o600))
+	RemoveLeftovers(mine)
+	holds(t, theirs, "in work", 1)
+}
+
+func TestAbandon(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.png")
+	must(t, Write(path, text("old", nil)))
+	err := Produce(path, func(string) error {
+		Abandon()
+		holds(t, path, "old", 1)
+		return nil
+	})
+	if err == nil {
+		t.Error("an abandoned file was reported as written")
+	}
+}

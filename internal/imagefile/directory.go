@@ -17,7 +17,6 @@ const (
 	tagStripByteCounts = 279
 	tagPlanar          = 284
 	tagExtraSamples    = 338
-	tagSampleFormat    = 339
 	tagProfile         = 34675
 
 	typeByte      = 1

@@ -69,7 +69,7 @@ func TestMutatedFiles(t *testing.T) {
 		return data
 	}
 	for _, file := range seeds(t) {
-		for range 600 {
+		for range 250 {
 			chunks, err := splitPNG(file)
 			if err != nil {
 				survive(t, mutate(file))

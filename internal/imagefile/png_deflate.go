@@ -2,7 +2,6 @@ package imagefile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/adler32"
 	"slices"
 	"sync"
@@ -15,23 +14,20 @@ const (
 	// that a file's bytes do not depend on the machine.
 	stripBytes = 512 << 10
 
-	filterUp = 2
+	filterPaeth = 4
 )
 
 // strip is some rows of a PNG, compressed by themselves, with the memory that
 // doing so needs.
 type strip struct {
 	rows, filtered []byte
-	deflater       *flate.Writer
+	deflaters      map[int]*flate.Writer // by level
 	packed         bytes.Buffer
 	sum            uint32
 	last           bool
 }
 
-var strips = sync.Pool{New: func() any {
-	deflater, _ := flate.NewWriter(nil, flate.BestSpeed) // fails only for a bad level
-	return &strip{deflater: deflater}
-}}
+var strips = sync.Pool{New: func() any { return &strip{deflaters: map[int]*flate.Writer{}} }}
 
 // deflateRows compresses r on all cores and emits one zlib stream in pieces.
 // Each strip ends on a byte boundary, so they can simply be joined.
@@ -55,7 +51,7 @@ func deflateRows(r raster, l layout, emit func([]byte) error) error {
 	})
 }
 
-// filter stores rows top to bottom as differences from the row above.
+// filter stores rows top to bottom as differences from their prediction.
 func (s *strip) filter(r raster, l layout, top, bottom int) {
 	n := r.size.X * l.channels() * r.depth
 	s.rows = slices.Grow(s.rows[:0], 2*n)[:2*n]
@@ -66,8 +62,8 @@ func (s *strip) filter(r raster, l layout, top, bottom int) {
 	}
 	for y, out := top, s.filtered; y < bottom; y, out = y+1, out[n+1:] {
 		r.pack(row, y, l)
-		out[0] = filterUp
-		subtract(out[1:], row, above)
+		out[0] = filterPaeth
+		paeth(out[1:], row, above, l.channels()*r.depth)
 		above, row = row, above
 	}
 }
@@ -78,28 +74,58 @@ func (s *strip) compress(first, last bool) {
 	if first {
 		s.packed.WriteString("\x78\x01") // zlib's header: deflate, fastest
 	}
-	s.deflater.Reset(&s.packed)
-	_, _ = s.deflater.Write(s.filtered)
+	// Outside flat areas, a search for repeats takes twice the time and gives larger files.
+	level := flate.HuffmanOnly
+	if hasFlatAreas(s.filtered) {
+		level = flate.BestSpeed
+	}
+	if s.deflaters[level] == nil {
+		s.deflaters[level], _ = flate.NewWriter(nil, level)
+	}
+	deflater := s.deflaters[level]
+	deflater.Reset(&s.packed)
+	_, _ = deflater.Write(s.filtered)
 	if last {
-		_ = s.deflater.Close()
+		_ = deflater.Close()
 	} else {
-		_ = s.deflater.Flush()
+		_ = deflater.Flush()
 	}
 	s.sum, s.last = adler32.Checksum(s.filtered), last
 }
 
-// subtract sets dst to a minus b bytewise, eight at a time: the top bit of each
-// byte is set aside so that no borrow crosses into the next.
-func subtract(dst, a, b []byte) {
-	const top = 0x8080808080808080
-	i := 0
-	for ; i+8 <= len(a); i += 8 {
-		x, y := binary.LittleEndian.Uint64(a[i:]), binary.LittleEndian.Uint64(b[i:])
-		binary.LittleEndian.PutUint64(dst[i:], ((x|top)-(y&^top))^((x^^y)&top))
+// paeth sets dst to what is left of row after PNG's Paeth prediction, for pixels
+// of n bytes.
+func paeth(dst, row, above []byte, n int) {
+	for i := range n {
+		dst[i] = row[i] - above[i]
 	}
-	for ; i < len(a); i++ {
-		dst[i] = a[i] - b[i]
+	dst, lefts, corners := dst[n:len(row)], row, above
+	row, above = row[n:], above[n:len(row)]
+	for i := range dst {
+		left, up, corner := int(lefts[i]), int(above[i]), int(corners[i])
+		// Written so that it compiles without branches, which would be mispredicted.
+		best, miss := left, abs(up-corner)
+		if missUp := abs(left - corner); missUp < miss {
+			best, miss = up, missUp
+		}
+		if abs(left+up-2*corner) < miss {
+			best = corner
+		}
+		dst[i] = row[i] - byte(best)
 	}
+}
+
+func abs(v int) int { return (v ^ v>>63) - v>>63 }
+
+// hasFlatAreas reports whether an eighth of the filtered bytes are runs of zero.
+func hasFlatAreas(filtered []byte) bool {
+	flat := 0
+	for rest := filtered; len(rest) >= 16; rest = rest[16:] {
+		if [16]byte(rest) == [16]byte{} {
+			flat += 16
+		}
+	}
+	return 8*flat > len(filtered)
 }
 
 // joinAdler returns the Adler-32 of two runs of bytes from that of each and the

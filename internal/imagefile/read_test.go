@@ -76,7 +76,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for cause, file := range map[string][]byte{
 		"several pages":   made(t, "( +clone ) tiff:-"),
 		"separate planes": made(t, "-interlace plane tiff:-"),
-		"floating-point":  made(t, "-depth 16 -define quantum:format=floating-point -compress zip tiff:-"),
+		"sample format":   made(t, "-depth 16 -define quantum:format=floating-point -compress zip tiff:-"),
 		"color model":     made(t, "-colorspace CMYK tiff:-"),
 		"HEIF":            []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"),
 	} {

@@ -11,7 +11,7 @@ import (
 
 // parseTIFF refuses what the decoder would misread in silence.
 func parseTIFF(data []byte, c *contents) error {
-	const separatePlanes, unsigned = 2, 1
+	const separatePlanes = 2
 	fields, next, ok := firstDirectory(data)
 	switch {
 	case !ok:
@@ -20,8 +20,6 @@ func parseTIFF(data []byte, c *contents) error {
 		return unsupportedError("it is a camera's raw file, of which only the preview could be read")
 	case fields[tagPlanar].number == separatePlanes && fields[tagSamplesPerPixel].number > 1:
 		return unsupportedError("its channels are stored in separate planes")
-	case fields[tagSampleFormat].number > unsigned:
-		return unsupportedError("its samples are signed or floating-point")
 	}
 	if second, _, ok := directoryAt(data, next); next != 0 && ok && !second.isPreview() {
 		return unsupportedError("it has several pages: split it first")

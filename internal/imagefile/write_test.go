@@ -46,7 +46,7 @@ func TestPNGOfAnyShapeOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	whole := imagetest.Gradient(1001, 700, 50)
 	for _, img := range []image.Image{
-		imagetest.Gradient(1, 1, 0), imagetest.Gradient(200000, 2, 9), whole, whole.SubImage(image.Rect(5, 3, 12, 12)),
+		imagetest.Gradient(1, 1, 0), imagetest.Gradient(200000, 2, 9), imagetest.Gradient(999, 400, 0), whole, whole.SubImage(image.Rect(5, 3, 12, 12)),
 	} {
 		runtime.GOMAXPROCS(1)
 		file := encode(t, img, PNG)
