@@ -1,0 +1,81 @@
+package figure
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"strings"
+)
+
+// Point is one upscaler on the plot.
+type Point struct {
+	Name         string
+	Milliseconds float64
+	Decibels     float64
+	Ours         bool
+}
+
+// The plot's size, and the edges of the area inside its axes.
+const (
+	plotWidth, plotHeight    = 760, 440
+	left, right, top, bottom = 64.0, 740.0, 44.0, 384.0
+	ourColour, peerColour    = "#c8372d", "#46607d"
+)
+
+// axis maps the values from low to high onto the coordinates from start to end.
+type axis struct{ low, high, start, end float64 }
+
+func (a axis) at(v float64) float64 { return a.start + (a.end-a.start)*(v-a.low)/(a.high-a.low) }
+
+// Plot returns an SVG of quality against time, on a logarithmic time axis. Our points are joined in the order given.
+func Plot(points []Point, timeLabel, qualityLabel string) []byte {
+	x, y := axis{math.Inf(1), math.Inf(-1), left, right}, axis{math.Inf(1), math.Inf(-1), bottom, top}
+	for _, p := range points {
+		x.low, x.high = min(x.low, math.Log10(p.Milliseconds)-0.15), max(x.high, math.Log10(p.Milliseconds)+0.35)
+		y.low, y.high = min(y.low, p.Decibels-0.4), max(y.high, p.Decibels+0.4)
+	}
+	var svg strings.Builder
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-family="sans-serif" font-size="14">`+"\n", plotWidth, plotHeight)
+	svg.WriteString(`<rect width="100%" height="100%" fill="#fff"/>` + "\n")
+	drawGrid(&svg, x, y)
+	text(&svg, (left+right)/2, bottom+44, "middle", "#222", timeLabel)
+	text(&svg, left, top-16, "start", "#222", qualityLabel)
+	var previous *Point
+	for _, p := range points {
+		px, py, colour := x.at(math.Log10(p.Milliseconds)), y.at(p.Decibels), peerColour
+		if p.Ours {
+			if previous != nil {
+				line(&svg, x.at(math.Log10(previous.Milliseconds)), y.at(previous.Decibels), px, py, ourColour)
+			}
+			colour, previous = ourColour, &p
+		}
+		fmt.Fprintf(&svg, `<circle cx="%.1f" cy="%.1f" r="5" fill="%s"/>`+"\n", px, py, colour)
+		text(&svg, px+8, py+14, "start", colour, p.Name)
+	}
+	svg.WriteString("</svg>\n")
+	return []byte(svg.String())
+}
+
+func drawGrid(svg *strings.Builder, x, y axis) {
+	const rule, ink = "#ddd", "#555"
+	for decade := math.Floor(x.low); decade <= x.high; decade++ {
+		for _, step := range []float64{1, 2, 5} {
+			if at := x.at(decade + math.Log10(step)); at >= left && at <= right {
+				line(svg, at, top, at, bottom, rule)
+				text(svg, at, bottom+20, "middle", ink, fmt.Sprintf("%.6g", step*math.Pow(10, decade)))
+			}
+		}
+	}
+	for db := math.Ceil(y.low); db <= y.high; db++ {
+		line(svg, left, y.at(db), right, y.at(db), rule)
+		text(svg, left-8, y.at(db)+5, "end", ink, fmt.Sprint(db))
+	}
+}
+
+func line(svg *strings.Builder, x1, y1, x2, y2 float64, colour string) {
+	fmt.Fprintf(svg, `<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" stroke="%s"/>`+"\n", x1, y1, x2, y2, colour)
+}
+
+func text(svg *strings.Builder, x, y float64, anchor, colour, words string) {
+	fmt.Fprintf(svg, `<text x="%.1f" y="%.1f" text-anchor="%s" fill="%s">%s</text>`+"\n", x, y, anchor, colour, html.EscapeString(words))
+}

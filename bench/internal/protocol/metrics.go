@@ -1,0 +1,119 @@
+package protocol
+
+import (
+	"image"
+	"math"
+)
+
+const (
+	border     = 2  // pixels at each edge that no score counts
+	ssimWindow = 11 // Gaussian, with a deviation of 1.5
+	// MinSide is the least width and height that can be scored.
+	MinSide = 2*border + ssimWindow + 1
+	// perfect stands in for the infinite PSNR of equal pictures, which could be neither averaged nor written as JSON.
+	perfect = 100
+)
+
+// Score says how close an upscaled picture is to the truth.
+type Score struct {
+	Luma float64 `json:"luma_db"`
+	RGB  float64 `json:"rgb_db"`
+	SSIM float64 `json:"ssim"` // of luma
+}
+
+// Compare scores a picture against a truth of the same size.
+func Compare(got, truth *image.NRGBA) Score {
+	inner := func(p *image.NRGBA) *image.NRGBA { return p.SubImage(p.Rect.Inset(border)).(*image.NRGBA) }
+	got, truth = inner(got), inner(truth)
+	a, b := Luma(got), Luma(truth)
+	var lumaSquares float64
+	for i := range a {
+		d := float64(a[i] - b[i])
+		lumaSquares += d * d
+	}
+	var rgbSquares int64
+	for y := range got.Rect.Dy() {
+		want := Row(truth, y)
+		for i, level := range Row(got, y) {
+			d := int64(level) - int64(want[i]) // zero for alpha
+			rgbSquares += d * d
+		}
+	}
+	pixels := float64(len(a))
+	return Score{psnr(lumaSquares / pixels), psnr(float64(rgbSquares) / (3 * pixels)), ssim(a, b, got.Rect.Dx())}
+}
+
+func psnr(meanSquare float64) float64 { return min(10*math.Log10(255*255/meanSquare), perfect) }
+
+// Luma returns BT.601 studio-range luma, unrounded, row after row.
+func Luma(p *image.NRGBA) []float32 {
+	luma := make([]float32, 0, p.Rect.Dx()*p.Rect.Dy())
+	for y := range p.Rect.Dy() {
+		for row := Row(p, y); len(row) >= 4; row = row[4:] {
+			luma = append(luma, 16+65.481/255*float32(row[0])+128.553/255*float32(row[1])+24.966/255*float32(row[2]))
+		}
+	}
+	return luma
+}
+
+// moments are the local sums that SSIM needs.
+type moments struct{ a, b, squares, product float64 }
+
+func (m moments) plus(weight float64, o moments) moments {
+	return moments{m.a + weight*o.a, m.b + weight*o.b, m.squares + weight*o.squares, m.product + weight*o.product}
+}
+
+// ssim is that of Wang et al. (2004), averaged over every window that lies inside the picture.
+func ssim(a, b []float32, width int) float64 {
+	const c1, c2 = 0.01 * 255 * 0.01 * 255, 0.03 * 255 * 0.03 * 255
+	var weights [ssimWindow]float64
+	var sum float64
+	for i := range weights {
+		weights[i] = math.Exp(-math.Pow(float64(i-ssimWindow/2)/1.5, 2) / 2)
+		sum += weights[i]
+	}
+	for i := range weights {
+		weights[i] /= sum
+	}
+	var total, windows float64
+	columns := make([]moments, width)
+	for top := 0; top+ssimWindow*width <= len(a); top += width {
+		for x := range columns {
+			var m moments
+			for k, weight := range &weights {
+				p, q := float64(a[top+k*width+x]), float64(b[top+k*width+x])
+				m = m.plus(weight, moments{p, q, p*p + q*q, p * q})
+			}
+			columns[x] = m
+		}
+		for x := range width - ssimWindow + 1 {
+			var m moments
+			for k, column := range columns[x:][:ssimWindow] {
+				m = m.plus(weights[k], column)
+			}
+			cross, power := m.a*m.b, m.a*m.a+m.b*m.b
+			total += (2*cross + c1) * (2*(m.product-cross) + c2) / ((power + c1) * (m.squares - power + c2))
+			windows++
+		}
+	}
+	return total / windows
+}
+
+// ColourShift returns the most that any channel's mean differs between two pictures, in 8-bit levels.
+func ColourShift(a, b *image.NRGBA) float64 {
+	p, q := channelMeans(a), channelMeans(b)
+	return max(math.Abs(p[0]-q[0]), math.Abs(p[1]-q[1]), math.Abs(p[2]-q[2]))
+}
+
+func channelMeans(p *image.NRGBA) (means [4]float64) {
+	var sums [4]int64
+	for y := range p.Rect.Dy() {
+		for i, level := range Row(p, y) {
+			sums[i%4] += int64(level)
+		}
+	}
+	for c, sum := range sums {
+		means[c] = float64(sum) / float64(p.Rect.Dx()*p.Rect.Dy())
+	}
+	return means
+}

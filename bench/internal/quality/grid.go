@@ -1,0 +1,66 @@
+package quality
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"twofold/bench/internal/protocol"
+)
+
+// Sizes in input pixels: the part whose error is measured, and the least that lies round it.
+const (
+	gridMeasured = 64
+	gridMargin   = 16
+)
+
+// gridSide is how many input pixels each way it takes to shift the measured part through every offset.
+func (p FaultProbe) gridSide() int { return gridMeasured + 2*gridMargin + 2*p.Grid }
+
+// addGridErrors adds each input pixel's absolute luma error to the cell for its position in the grid. The picture
+// is shifted through every offset, so every cell sees the same content and only the method can make them differ.
+func (p FaultProbe) addGridErrors(ctx context.Context, cells []float64, picture *image.NRGBA, m Method) error {
+	low, truth, err := p.Input.Make(ctx, picture)
+	if err != nil {
+		return err
+	}
+	view := image.Rect(0, 0, p.gridSide()-p.Grid, p.gridSide()-p.Grid)
+	measured := low.Rect.Inset(gridMargin + p.Grid)
+	want := protocol.Luma(truth.SubImage(doubled(measured)).(*image.NRGBA))
+	shifts, err := inParallel(ctx, len(cells), func(ctx context.Context, i int) ([]float64, error) {
+		offset := image.Pt(i%p.Grid, i/p.Grid)
+		got, err := m.Upscale(ctx, protocol.Crop(low, view.Add(offset)), p.Input.Hint)
+		if err != nil {
+			return nil, err
+		}
+		at, sums := measured.Sub(offset), make([]float64, len(cells))
+		for k, luma := range protocol.Luma(got.SubImage(doubled(at)).(*image.NRGBA)) {
+			x, y := at.Min.X+k%(2*gridMeasured)/2, at.Min.Y+k/(2*gridMeasured)/2
+			sums[y%p.Grid*p.Grid+x%p.Grid] += math.Abs(float64(luma - want[k]))
+		}
+		return sums, nil
+	})
+	for _, sums := range shifts {
+		for i, sum := range sums {
+			cells[i] += sum
+		}
+	}
+	return err
+}
+
+func doubled(r image.Rectangle) image.Rectangle { return image.Rectangle{r.Min.Mul(2), r.Max.Mul(2)} }
+
+// unevenness returns the most that a cell departs from the mean of all, as a share of that mean.
+func unevenness(cells []float64) (most float64) {
+	var mean float64
+	for _, sum := range cells {
+		mean += sum / float64(len(cells))
+	}
+	if mean == 0 {
+		return 0
+	}
+	for _, sum := range cells {
+		most = max(most, math.Abs(sum/mean-1))
+	}
+	return most
+}

@@ -1,0 +1,26 @@
+// Package quality scores upscalers on folders of pictures, and looks for the faults that a mean score hides.
+package quality
+
+import (
+	"context"
+	"image"
+
+	"twofold/bench/internal/protocol"
+)
+
+// Method is one way of doubling a picture. It must be safe for concurrent use.
+type Method struct {
+	Name string
+	// Upscale is told, as a --source value, how the picture was made; it may ignore that.
+	Upscale func(ctx context.Context, low *image.NRGBA, hint string) (*image.NRGBA, error)
+}
+
+// The plain filters that every table includes.
+var (
+	Bicubic = plain("Bicubic", protocol.Bicubic)
+	Lanczos = plain("Lanczos", protocol.Lanczos)
+)
+
+func plain(name string, double func(*image.NRGBA) *image.NRGBA) Method {
+	return Method{name, func(_ context.Context, low *image.NRGBA, _ string) (*image.NRGBA, error) { return double(low), nil }}
+}

@@ -1,0 +1,130 @@
+package quality
+
+import (
+	"context"
+	"image"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"twofold/bench/internal/protocol"
+	"twofold/internal/imagefile"
+	"twofold/internal/scene"
+	"twofold/internal/testenv"
+)
+
+var everything = regexp.MustCompile("")
+
+func list(t *testing.T, folders ...string) []Picture {
+	t.Helper()
+	pictures, err := List(folders, everything)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pictures
+}
+
+// sceneFolder returns a folder that holds the scene under each name.
+func sceneFolder(t *testing.T, side int, names ...string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for _, name := range names {
+		if err := imagefile.Save(filepath.Join(folder, name), scene.Render(side, side, 0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+// spoiled returns bicubic interpolation with a change made to every pixel.
+func spoiled(name string, change func(pixel []byte, x, y int)) Method {
+	return plain(name, func(low *image.NRGBA) *image.NRGBA {
+		got := protocol.Bicubic(low)
+		for i := 0; i < len(got.Pix); i += 4 {
+			change(got.Pix[i:][:3], i%got.Stride/4, i/got.Stride)
+		}
+		return got
+	})
+}
+
+// The bicubic-reduced figures for bicubic are also those of the literature: 33.68 dB and 0.9304 on Set5.
+func TestPlainFiltersGiveTheKnownScores(t *testing.T) {
+	pictures := list(t, testenv.Shared(t, "data/eval/Set5"), testenv.Shared(t, "data/eval/Set14"))
+	results, err := Score(t.Context(), pictures, protocol.Inputs[:2], []Method{Bicubic, Lanczos})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, groups := Group(results, func(r Result) string { return r.Set + " " + r.Input + " " + r.Method })
+	for key, want := range map[string]float64{
+		"Set5 bicubic Bicubic": 33.68, "Set5 box Bicubic": 33.86, "Set14 bicubic Bicubic": 30.33, "Set14 box Bicubic": 30.52,
+		"Set5 bicubic Lanczos": 34.32, "Set5 box Lanczos": 34.44, "Set14 bicubic Lanczos": 30.79, "Set14 box Lanczos": 30.88,
+	} {
+		if got := Mean(groups[key]).Luma; math.Abs(got-want) > 0.02 {
+			t.Errorf("%s: %.3f dB, want %.2f", key, got, want)
+		}
+	}
+	if got := Mean(groups["Set5 bicubic Bicubic"]).SSIM; math.Abs(got-0.9304) > 0.0005 {
+		t.Errorf("SSIM of bicubic on Set5 is %.4f, want 0.9304", got)
+	}
+}
+
+func TestTablesNameTheWorstPicture(t *testing.T) {
+	result := func(name, method string, luma, rgb, shift float64) Result {
+		return Result{Picture{Set: "S", Class: "ui", Name: name}, "box", method, protocol.Score{Luma: luma, RGB: rgb, SSIM: 0.5}, shift}
+	}
+	text := Tables([]Result{
+		result("a", "Lanczos", 30, 28, 0), result("a", "ours", 33, 27.5, 0.1),
+		result("b", "Lanczos", 40, 38, 0), result("b", "ours", 41, 39.5, 0.3),
+	}, Groupings["class"])
+	text = strings.Join(strings.Fields(text), " ")
+	if want := "| box | ours | 2 | 37.00 | 33.50 | 0.5000 | +1.00 b | -0.50 a | 0.30 |"; !strings.HasPrefix(text, "S/ui ") || !strings.Contains(text, want) {
+		t.Errorf("%s\nlacks\n%s", text, want)
+	}
+}
+
+func TestListFindsClassesAndPassesOverOtherFiles(t *testing.T) {
+	folder := sceneFolder(t, 8, "plain.png", "ui-chart.png")
+	if err := os.WriteFile(filepath.Join(folder, "SOURCES.tsv"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	pictures := list(t, folder)
+	if len(pictures) != 2 || pictures[0].Class != "" || pictures[1].Class != "ui" {
+		t.Fatalf("listed %v", pictures)
+	}
+	if _, err := Score(t.Context(), pictures[:1], protocol.Inputs[:1], []Method{Bicubic}); err == nil || !strings.Contains(err.Error(), "plain.png: too small") {
+		t.Errorf("an 8x8 picture gave %v", err)
+	}
+	if _, err := List([]string{folder}, regexp.MustCompile("absent")); err == nil {
+		t.Error("a folder with nothing to score was accepted")
+	}
+}
+
+func TestFaultsAreFoundWhereTheyArePlanted(t *testing.T) {
+	pictures := list(t, sceneFolder(t, 208, "scene.png"))
+	measure := func(m Method) Faults {
+		faults, err := FaultProbe{protocol.Inputs[0], 4}.Measure(context.Background(), pictures, m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return faults
+	}
+	clean := measure(Bicubic)
+	if clean.Grid > 1e-6 || clean.Tint != 0 || clean.GradientRMS > 0.45 || clean.GradientMax > 1.2 || clean.Flicker == 0 {
+		t.Errorf("bicubic: %+v", clean)
+	}
+	dotted := measure(spoiled("dots", func(pixel []byte, x, y int) {
+		if x%8 < 2 && y%8 < 2 {
+			pixel[1] -= min(pixel[1], 40)
+		}
+	}))
+	if dotted.Grid < 0.5 || dotted.Flicker < 1.5*clean.Flicker || dotted.Tint != 40 {
+		t.Errorf("green dots on a grid: %+v", dotted)
+	}
+	banded := measure(spoiled("bands", func(pixel []byte, _, _ int) { pixel[0], pixel[1], pixel[2] = pixel[0]&^3, pixel[1]&^3, pixel[2]&^3 }))
+	if banded.GradientRMS < 1.5 || banded.GradientMax < 3 || banded.Grid > 1e-6 {
+		t.Errorf("bands: %+v", banded)
+	}
+}
