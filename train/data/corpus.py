@@ -63,11 +63,10 @@ def load(
             parts.append(torch.from_numpy(tiles).to(device))
         held_out, planes, drawn, screens = (_gather(job, device) for job in jobs)
     real = torch.cat(parts)
-    jagged = _render(drawn, real, synthetic - len(screens) - synthetic // 40, dice)
-    made = torch.cat([jagged.high, screens, scenes.gradients(synthetic // 40, dice)])
-    return Corpus(
-        real, held_out, made, jagged, _match(real, names, planes, stored)
-    ), dice
+    views = _render(drawn, real, synthetic - len(screens) - synthetic // 40, dice)
+    made = torch.cat([views.high, screens, scenes.gradients(synthetic // 40, dice)])
+    h264 = _match(real, names, planes, stored)
+    return Corpus(real, held_out, made, _milder(views), h264), dice
 
 
 def _read_named(path: Path) -> tuple[Pixels, list[str]]:
@@ -91,6 +90,16 @@ def _render(drawn: Tensor, real: Tensor, count: int, dice: Dice) -> Pairs:
     return Pairs(
         *(_join([part[side] for part in parts], dice.device) for side in (0, 1))
     )
+
+
+def _milder(jagged: Pairs) -> Pairs:
+    """Keep the half with less aliasing: point samples of fine stripes are noise."""
+    low, high = jagged
+    if not len(low):
+        return jagged
+    error = (high[:, ::2, ::2].half() - low).abs().mean((1, 2, 3))
+    kept = error <= error.median()
+    return Pairs(low[kept], high[kept])
 
 
 def _match(real: Tensor, names: list[str], planes: Tensor, stored: list[Path]) -> Pairs:

@@ -29,7 +29,7 @@ def read_frame(path: Path) -> Pixels:
 
 def to_rgb(frames: Tensor) -> Tensor:
     """Turn the planes of read_frame into stored tiles."""
-    y, chroma = frames.float().split(LOW, dim=1)
+    y, chroma = torch.split(frames.float(), LOW, 1)
     return filters.to_tiles(
         jpeg.join_ycbcr(y[:, None], torch.stack(chroma.chunk(2, 2), 1))
     )

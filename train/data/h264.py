@@ -24,16 +24,16 @@ _FRAMES = 7
 
 
 def _pan(tiles: Sequence[Pixels], rng: Random, still: int) -> bytes:
-    """Return raw 4:2:0 frames of the tiles sliding; frame `still` is in place."""
-    strip = filters.to_planes(torch.from_numpy(np.concatenate(tiles, 1))[None])
+    """Return raw 4:2:0 frames of a row of sliding tiles, in place at `still`."""
+    planes = filters.to_planes(torch.from_numpy(np.stack(tiles)))
     kernel = rng.choice((filters.bicubic, filters.bicubic, filters.box))
     down, across = rng.randint(-3, 3), rng.randint(-5, 5)
     raw = b""
     for time in range(-still, _FRAMES - still):
-        moved = strip.roll((time * down, time * across), (2, 3))
+        moved = planes.roll((time * down, time * across), (2, 3))
         y, chroma = jpeg.split_ycbcr(filters.halve(moved, kernel))
         for plane in (y, filters.halve(chroma, filters.box).round()):
-            raw += plane.byte().numpy().tobytes()
+            raw += plane.permute(1, 2, 0, 3).byte().numpy().tobytes()
     return raw
 
 

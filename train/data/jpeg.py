@@ -14,7 +14,7 @@ from train.data.filters import box, halve, to_levels
 
 def luma(planes: Tensor) -> Tensor:
     """Return the full-range BT.601 luma [N, 1, H, W] of RGB planes."""
-    red, green, blue = planes.split(1, dim=1)
+    red, green, blue = planes.chunk(3, 1)
     return 0.299 * red + 0.587 * green + 0.114 * blue
 
 
@@ -28,7 +28,7 @@ def split_ycbcr(planes: Tensor) -> tuple[Tensor, Tensor]:
 def join_ycbcr(y: Tensor, chroma: Tensor, mode: str = "bilinear") -> Tensor:
     """Return RGB planes; mode says how a decoder enlarges subsampled chroma."""
     chroma = functional.interpolate(chroma, y.shape[-2:], mode=mode)
-    cb, cr = (chroma.round() - 128).split(1, dim=1)
+    cb, cr = (chroma.round() - 128).chunk(2, 1)
     green = y - 0.344136 * cb - 0.714136 * cr
     return torch.cat([y + 1.402 * cr, green, y + 1.772 * cb], 1)
 

@@ -97,7 +97,7 @@ class Pool:
         kinds = self._kinds()
         shares = np.array([kind.share for kind in kinds])
         counts = self._rng.multinomial(len(slots), shares / shares.sum())
-        for kind, own in zip(kinds, slots.split(counts.tolist()), strict=True):
+        for kind, own in zip(kinds, torch.split(slots, counts.tolist()), strict=True):
             for start in range(0, len(own), _MADE):
                 part = own[start : start + _MADE]
                 self._low[part], self._high[part] = kind.make(len(part))

@@ -33,7 +33,7 @@ def render(
     glare = _smooth(count, 3, dice) * dice.uniform(-30, 40, count, 1, 1, 1).relu()
 
     def shade(paint: Tensor) -> Tensor:
-        colour, weights = paint[:, :3], paint[:, 3:].split(1, dim=1)
+        colour, weights = paint[:, :3], paint[:, 3:].chunk(_TEXTURES, 1)
         for weight, texture in zip(weights, textures, strict=True):
             colour = colour + weight * (texture - texture.mean((2, 3), keepdim=True))
         return colour * (1 + light) + glare
@@ -107,7 +107,7 @@ def _paint(labels: Tensor, palette: Tensor, grid: Tensor) -> Tensor:
     """Return the palette's entries under the grid's points, as planes."""
     seen = functional.grid_sample(labels, grid, "nearest", "reflection", False)
     index = seen.long().flatten(2).expand(-1, palette.shape[2], -1)
-    return palette.transpose(1, 2).gather(2, index).unflatten(2, grid.shape[1:3])
+    return torch.unflatten(palette.mT.gather(2, index), 2, grid.shape[1:3])
 
 
 def _antialiased(labels: Tensor, palette: Tensor, grid: Tensor, dice: Dice) -> Tensor:

@@ -40,7 +40,7 @@ def find_fonts(folders: Sequence[Path]) -> list[Path]:
 
 def _size(rng: Random, low: float, high: float) -> int:
     """Return a length that is as likely in one octave as in any other."""
-    return round(low * (high / low) ** rng.random())
+    return round(low * math.pow(high / low, rng.random()))
 
 
 def _label(rng: Random, material: int | None = None) -> int:
@@ -123,7 +123,8 @@ def _bays(rng: Random, width: int, height: int) -> Pixels:
         rng.choice((1, 4, 16)), size=(row.max() + 1, column.max() + 1), dtype=np.uint8
     )
     wall: Pixels = bay[y % bay.shape[0], x % bay.shape[1]]
-    return wall + (wall == 16 * INK) * shades[row, column]
+    wall += (wall == 16 * INK) * shades[row, column]
+    return wall
 
 
 def _stripes(rng: Random, width: int, height: int) -> Pixels:

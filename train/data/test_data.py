@@ -216,7 +216,7 @@ def test_drawings() -> None:
 def test_ready_pairs_line_up(folder: Path, tmp_path: Path) -> None:
     """Jagged and H.264 inputs fit their truths better than moved ones."""
     h264.prepare(tmp_path, [folder], 2)
-    made, _ = corpus.load([folder, tmp_path], 2, 0, CPU)
+    made, _ = corpus.load([folder, tmp_path], 4, 0, CPU)
     assert len(made.real) == 3
     for low, high in (made.jagged, made.h264):
         assert len(low) == 2
