@@ -1,0 +1,144 @@
+// Package model holds a network's shape and weights, reads and writes its file, and proves that its sums are exact.
+package model
+
+// Sizes that every model shares.
+const (
+	Channels = 32 // values in a token
+	Heads    = 2
+	HeadSize = Channels / Heads
+	Window   = 8            // tokens along a side of an attention window
+	Offsets  = 2*Window - 1 // distinct offsets between two tokens of a window, along one side
+)
+
+// Source is the hint about how a picture was made.
+type Source uint8
+
+// The hints, in the order of the gather's bias rows.
+const (
+	Auto Source = iota
+	Photo
+	Render
+	Compressed
+	Sources = 4
+)
+
+// Kind names what a layer does.
+type Kind string
+
+// The kinds of layer.
+const (
+	Gather Kind = "gather" // pixels to tokens
+	Block  Kind = "block"  // convolution, window attention and MLP
+	Merge  Kind = "merge"  // 2x2 tokens to one on the level below
+	Expand Kind = "expand" // one token to 2x2 on the level above, plus what entered the matching merge
+	Head   Kind = "head"   // tokens and input pixels to output pixels
+)
+
+// Matrix maps Cols activations to Rows sums.
+type Matrix struct {
+	Rows, Cols int
+	W          []float32 // row after row
+	Bias       []float32 // one for each row; all zero where the file has none
+}
+
+// Row returns the weights of one sum.
+func (m *Matrix) Row(r int) []float32 { return m.W[r*m.Cols:][:m.Cols] }
+
+// Shape is a layer's entry in the stage list of a model file.
+type Shape struct {
+	Name   string `json:"name"`
+	Kind   Kind   `json:"kind"`
+	Shift  int    `json:"shift,omitempty"`  // block: how far its windows are moved up and left, 0 or 4
+	Hidden int    `json:"hidden,omitempty"` // block: the width of its MLP
+}
+
+// Layer is one stage of the network. Package reference defines the order of every matrix's rows and columns.
+type Layer struct {
+	Shape
+
+	Linear Matrix    // gather, merge, expand and head
+	Hint   []float32 // gather: [Sources][Channels], in place of a bias
+	Skip   []float32 // expand: [Channels], the weights of the skip connection
+
+	Conv, Query, Key, Value, Out, Up, Down Matrix    // block
+	Position                               []float32 // block: [Heads][Offsets][Offsets], by query minus key
+}
+
+// Model is a whole network. It must not change once a back end has seen it.
+type Model struct {
+	Token  int // pixels along a side of a token, 1 or 2
+	Layers []Layer
+}
+
+// New returns a model of the given shape whose weights are all zero.
+func New(token int, shapes []Shape) (*Model, error) {
+	if err := checkShape(token, shapes); err != nil {
+		return nil, err
+	}
+	m := &Model{Token: token, Layers: make([]Layer, len(shapes))}
+	for i, s := range shapes {
+		m.Layers[i] = newLayer(token, s)
+	}
+	return m, nil
+}
+
+func newLayer(token int, s Shape) Layer {
+	matrix := func(rows, cols int) Matrix {
+		return Matrix{Rows: rows, Cols: cols, W: make([]float32, rows*cols), Bias: make([]float32, rows)}
+	}
+	l := Layer{Shape: s}
+	switch s.Kind {
+	case Gather:
+		l.Linear, l.Hint = matrix(Channels, 3*(token+2)*(token+2)), make([]float32, Sources*Channels)
+	case Merge:
+		l.Linear = matrix(Channels, 4*Channels)
+	case Expand:
+		l.Linear, l.Skip = matrix(4*Channels, Channels), make([]float32, Channels)
+	case Head:
+		l.Linear = matrix(12*token*token, Channels)
+	case Block:
+		l.Conv = matrix(Channels, 9*Channels)
+		for _, square := range []*Matrix{&l.Query, &l.Key, &l.Value, &l.Out} {
+			*square = matrix(Channels, Channels)
+		}
+		l.Up, l.Down = matrix(s.Hidden, Channels), matrix(Channels, s.Hidden)
+		l.Position = make([]float32, Heads*Offsets*Offsets)
+	}
+	return l
+}
+
+// PositionBias returns the bias of a head's score between two tokens of a window, each numbered row by row.
+func (l *Layer) PositionBias(head, query, key int) float32 {
+	dy, dx := query/Window-key/Window+Window-1, query%Window-key%Window+Window-1
+	return l.Position[(head*Offsets+dy)*Offsets+dx]
+}
+
+// MACs returns the multiply-adds that the layer spends on one token; for merge and expand, one of the lower level.
+func (l *Layer) MACs() int {
+	if l.Kind != Block {
+		return len(l.Linear.W)
+	}
+	attention := 2 * Window * Window * Channels
+	return len(l.Conv.W) + 4*Channels*Channels + attention + len(l.Up.W) + len(l.Down.W)
+}
+
+// Levels returns how many merges deep the network goes.
+func (m *Model) Levels() int {
+	level, deepest := 0, 0
+	for i := range m.Layers {
+		level += m.Layers[i].Kind.descent()
+		deepest = max(deepest, level)
+	}
+	return deepest
+}
+
+func (k Kind) descent() int {
+	switch k {
+	case Merge:
+		return 1
+	case Expand:
+		return -1
+	default:
+		return 0
+	}
+}
