@@ -1,0 +1,43 @@
+// The network, compiled once for each instruction set. Each header mirrors the file of package reference or exact with
+// the same name. The including file supplies, after vector.h:
+//
+//	operand, load_operand  a vector of pairs, in the form that add_products wants
+//	add_products           sums + x.first * w.first + x.second * w.second
+//	min_floats, max_floats, min_ints, max_ints
+#include "exact.h"
+#include "product.h"
+#include "tokens.h"
+
+#include "block.h"
+#include "levels.h"
+#include "pixels.h"
+
+FUNCTION void run(const struct stage *s, const void *weights, uint8_t *arena, int x, int y) {
+	if (s->kind == BLOCK) {
+		block(s, weights, arena, x, y);
+		return;
+	}
+	int width = s->kind == GATHER || s->kind == MERGE ? s->out.width : s->in.width;
+	for (int left = x * UNIT; left < (x + 1) * UNIT && left < width; left += STRIP) {
+		switch (s->kind) {
+		case GATHER: gather(s, weights, arena, left, y); break;
+		case MERGE: merge(s, weights, arena, left, y); break;
+		case EXPAND: expand(s, weights, arena, left, y); break;
+		case HEAD: head(s, weights, arena, left, y); break;
+		}
+	}
+}
+
+FUNCTION float probe(int rounds, float factor) {
+	floats sums[PROBE_SUMS], total = {0};
+	UNROLLED for (int i = 0; i < PROBE_SUMS; i++) sums[i] = all_floats(i);
+	for (int round = 0; round < rounds; round++) {
+		UNROLLED for (int i = 0; i < PROBE_SUMS; i++) sums[i] = sums[i] * factor + factor;
+	}
+	UNROLLED for (int i = 0; i < PROBE_SUMS; i++) total += sums[i];
+	float result = 0;
+	for (int lane = 0; lane < LANES; lane++) result += total[lane];
+	return result;
+}
+
+static const struct kernel kernel = {run, probe, LANES};

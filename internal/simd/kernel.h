@@ -1,0 +1,59 @@
+// What Go and C share. No structure holds a pointer, so all of them can live in Go's memory.
+#ifndef TWOFOLD_KERNEL_H
+#define TWOFOLD_KERNEL_H
+
+#include <stdint.h>
+
+enum {
+	CHANNELS = 32,
+	HEADS = 2,
+	WINDOW = 8,
+	MAX_HIDDEN = 256,
+	SOURCES = 4,
+	UNIT = WINDOW * WINDOW, // tokens in a unit of work: a window of a block, or else a run along a row
+	PROBE_SUMS = 12,        // vectors that the probe of the peak rate keeps in flight
+};
+
+enum kind { GATHER, BLOCK, MERGE, EXPAND, HEAD };
+
+// Weights are in steps of 2^-8, row after row, each row padded to an even length. Biases are in steps of 2^-15.
+struct linear_weights {
+	int32_t bias[4 * CHANNELS]; // gather: a row for each source hint
+	int32_t skip[CHANNELS];
+	int16_t matrix[4 * CHANNELS * CHANNELS];
+};
+
+struct block_weights {
+	int32_t conv_bias[CHANNELS], query_bias[CHANNELS], key_bias[CHANNELS], up_bias[MAX_HIDDEN];
+	int16_t conv[CHANNELS * 9 * CHANNELS];
+	int16_t query[CHANNELS * CHANNELS], key[CHANNELS * CHANNELS], value[CHANNELS * CHANNELS], out[CHANNELS * CHANNELS];
+	int16_t up[MAX_HIDDEN * CHANNELS], down[CHANNELS * MAX_HIDDEN];
+	// By head, the key's column, the query's row minus the key's, and the query's column: so the biases of a run of
+	// queries lie side by side.
+	float position[HEADS][WINDOW][2 * WINDOW - 1][WINDOW];
+};
+
+// A grid of tokens or of RGBA pixels in the arena.
+struct grid {
+	int32_t offset, width, height;
+};
+
+struct stage {
+	int32_t kind, token, shift, hidden, source;
+	int32_t depth; // of the pixels: 8 or 16
+	struct grid in, skip, out;
+};
+
+// The network for one instruction set.
+struct kernel {
+	// Runs the unit of work in column x and row y of a stage.
+	void (*run)(const struct stage *stage, const void *weights, uint8_t *arena, int x, int y);
+	// Does rounds * PROBE_SUMS * lanes multiply-adds in f32, and nothing else.
+	float (*probe)(int rounds, float factor);
+	int lanes;
+};
+
+// Each returns null if this processor lacks the instructions.
+const struct kernel *twofold_avx512(void), *twofold_avx2(void), *twofold_neon(void), *twofold_plain(void);
+
+#endif

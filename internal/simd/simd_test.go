@@ -1,0 +1,191 @@
+//go:build cgo
+
+package simd
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"twofold/internal/backend"
+	"twofold/internal/frame"
+	"twofold/internal/model"
+	"twofold/internal/plan"
+	"twofold/internal/reference"
+	"twofold/rr/weights"
+)
+
+func open(tb testing.TB, set string) backend.Backend {
+	tb.Helper()
+	b, err := New(set)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(b.Close)
+	return b
+}
+
+// newJob returns a job on noise whose strength changes from row to row, from flat to the whole range.
+func newJob(m *model.Model, format frame.Format, size image.Point) *backend.Job {
+	src, random := frame.New(format, size), rand.New(rand.NewPCG(uint64(size.X), uint64(size.Y)))
+	for p := range format.Planes() {
+		for y := range src.Rows(p) {
+			row := src.Row(p, y)
+			for i := range row {
+				row[i] = byte(100 + random.IntN(256>>(y%9)))
+			}
+		}
+	}
+	dst := frame.New(format, size.Mul(2))
+	return &backend.Job{
+		Pass: plan.NewPass(m, format, size), Source: model.Source(size.X % model.Sources),
+		Src: src, Dst: dst, Keep: dst.Bounds(),
+	}
+}
+
+// trace returns every stage's output, and then the frame's.
+func trace(t *testing.T, b backend.Backend, job backend.Job) (outputs [][]byte) {
+	t.Helper()
+	job.Dst = frame.New(job.Dst.Format, job.Dst.Size)
+	job.Trace = func(_ int, out []byte) { outputs = append(outputs, slices.Clone(out)) }
+	if err := b.Run(t.Context(), &job); err != nil {
+		t.Error(err)
+	}
+	return append(outputs, job.Dst.Planes[0].Pix)
+}
+
+func compare(t *testing.T, set string, job *backend.Job, got, want [][]byte) {
+	t.Helper()
+	for stage := range want {
+		for i := range want[stage] {
+			if got[stage][i] != want[stage][i] {
+				t.Errorf("%s, %v: output %d of %d differs at byte %d: %#x, want %#x",
+					set, job.Src.Size, stage, len(want), i, got[stage][i], want[stage][i])
+				return
+			}
+		}
+	}
+}
+
+// scaled multiplies a model's attention and MLP weights by a power of two.
+func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
+	t.Helper()
+	for i := range m.Layers {
+		l := &m.Layers[i]
+		for _, w := range [][]float32{l.Query.W, l.Key.W, l.Value.W, l.Up.W, l.Linear.W} {
+			for j := range w {
+				w[j] *= factor
+			}
+		}
+	}
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestEverySetMatchesTheReferenceAtEveryStage(t *testing.T) {
+	backends := map[string]backend.Backend{}
+	for _, set := range Sets() {
+		backends[set] = open(t, set)
+	}
+	for _, job := range []*backend.Job{
+		newJob(model.Random(1, 1, "bvB^b"), frame.RGBA8, image.Pt(1, 1)),
+		newJob(model.Random(2, 2, "bvb^b"), frame.RGBA16, image.Pt(1, 2)),
+		newJob(model.Random(3, 1, "bvvb^^B"), frame.RGBA16, image.Pt(7, 9)),
+		newJob(model.Random(4, 2, "Bb"), frame.RGBA8, image.Pt(34, 17)),
+		newJob(model.Random(5, 1, "bb"), frame.RGBA8, image.Pt(24, 20)),
+		newJob(model.Random(6, 1, "v^"), frame.RGBA8, image.Pt(131, 10)),
+		newJob(model.Random(7, 2, "v^"), frame.RGBA16, image.Pt(261, 11)),
+		newJob(scaled(t, model.Random(8, 1, "bb"), 4), frame.RGBA16, image.Pt(16, 12)),
+	} {
+		want := trace(t, reference.Backend{}, *job)
+		for set, b := range backends {
+			compare(t, set, job, trace(t, b, *job), want)
+		}
+	}
+}
+
+func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
+	b, m := open(t, ""), model.Random(1, 1, "bvb^")
+	var group sync.WaitGroup
+	for i := range 3 * passesAtOnce {
+		job := newJob(m, frame.RGBA8, image.Pt(40+i, 30))
+		want := trace(t, b, *job)
+		group.Go(func() {
+			for range 4 {
+				compare(t, "concurrent", job, trace(t, b, *job), want)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestRunningAgainAllocatesNothing(t *testing.T) {
+	b, job := open(t, ""), newJob(model.Random(1, 1, "bvb^"), frame.RGBA8, image.Pt(40, 30))
+	if n := testing.AllocsPerRun(10, func() { _ = b.Run(t.Context(), job) }); n != 0 {
+		t.Errorf("%v allocations a run", n)
+	}
+}
+
+func TestCancellingLeavesTheOutputAlone(t *testing.T) {
+	job := newJob(model.Random(1, 1, "bb"), frame.RGBA8, image.Pt(40, 30))
+	ctx, cancel := context.WithCancel(t.Context())
+	stages := 0
+	job.Trace = func(int, []byte) { stages++; cancel() }
+	if err := open(t, "").Run(ctx, job); !errors.Is(err, context.Canceled) || stages != 1 {
+		t.Errorf("got %v after %d stages, want cancellation after one", err, stages)
+	}
+	if pix := job.Dst.Planes[0].Pix; bytes.Count(pix, []byte{0}) != len(pix) {
+		t.Error("the output was written")
+	}
+}
+
+func TestUnknownSetIsUnavailable(t *testing.T) {
+	if _, err := New("mmx"); !errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkSets(b *testing.B) {
+	for _, name := range []string{"default", "fast"} {
+		file, err := weights.Read(name)
+		if err != nil {
+			b.Fatal(err)
+		}
+		m, err := model.Parse(file)
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, set := range Sets() {
+			b.Run(fmt.Sprint(name, "/", set), func(b *testing.B) { benchmark(b, m, set) })
+		}
+	}
+}
+
+func benchmark(b *testing.B, m *model.Model, set string) {
+	b.Helper()
+	cpu, job := open(b, set), newJob(m, frame.RGBA8, image.Pt(640, 360))
+	peak, err := Peak(set)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var macs int64
+	for b.Loop() {
+		if err := cpu.Run(b.Context(), job); err != nil {
+			b.Fatal(err)
+		}
+		for i := range job.Pass.Stages {
+			macs += job.Pass.Stages[i].MACs()
+		}
+	}
+	rate := float64(macs) / b.Elapsed().Seconds()
+	b.ReportMetric(rate/1e9, "GMAC/s")
+	b.ReportMetric(100*rate/peak, "%peak")
+}
