@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"fmt"
+	"runtime"
+
+	"twofold/internal/backend"
+	"twofold/internal/reference"
+)
+
+// CPU is the index of the one device that is not a Vulkan device.
+const CPU = -1
+
+// Device is somewhere that the network can run.
+type Device struct {
+	Index    int // among the driver's devices, or CPU
+	Name     string
+	Kind     string // discrete, integrated, virtual, software, other or cpu
+	Driver   string
+	Memory   int64
+	Variants []Variant // those that it can run, best first
+}
+
+// ID returns what Options.Device takes to mean this device.
+func (d Device) ID() string {
+	if d.Index == CPU {
+		return "cpu"
+	}
+	return fmt.Sprint(d.Index)
+}
+
+// Variant is one build of a kernel, on one device.
+type Variant struct {
+	Name   string
+	Kernel string // several variants can share it
+	OptIn  bool   // it is used only when it is named
+
+	// fingerprint changes with the device, the driver and the code. It is nil for the reference, which needs no check.
+	fingerprint func() string
+	open        func() (backend.Backend, error)
+}
+
+// machine is every device that was found.
+type machine struct {
+	gpus    []Device
+	cpu     Device
+	missing error    // why there are no gpus, if Vulkan did not load
+	kernels []string // every name that Options.Kernel may hold, whether or not a device here runs it
+	close   func()
+}
+
+// survey finds the devices. Vulkan takes time to load, and is left alone if the options rule it out.
+func survey(o Options) machine {
+	m := machine{cpu: cpuDevice(), kernels: vulkanKernels(), close: func() {}}
+	for _, v := range m.cpu.Variants {
+		m.kernels = append(m.kernels, v.Kernel, v.Name)
+	}
+	if o.Device != "cpu" && (!isAuto(o.Device) || isAuto(o.Kernel) || len(variantsFor(m.cpu, o.Kernel)) == 0) {
+		m.addVulkan(o.Driver)
+	}
+	return m
+}
+
+func cpuDevice() Device {
+	plain := Variant{Name: "reference", Kernel: "reference"}
+	plain.open = func() (backend.Backend, error) { return reference.Backend{}, nil }
+	return Device{
+		Index:    CPU,
+		Name:     fmt.Sprintf("CPU (%s, %d threads)", runtime.GOARCH, runtime.GOMAXPROCS(0)),
+		Kind:     "cpu",
+		Variants: append(simdVariants(), plain),
+	}
+}
+
+// Devices lists the Vulkan devices in the loader's order, and then the CPU. A machine without Vulkan is no error.
+func Devices() ([]Device, error) {
+	m := survey(Options{})
+	defer m.close()
+	devices := append(m.gpus, m.cpu) //nolint:gocritic // m is not used again
+	if lacksVulkan(m.missing) {
+		return devices, nil
+	}
+	return devices, m.missing
+}

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"twofold/internal/frame"
+	"twofold/internal/model"
+)
+
+// Group spreads frames over one engine for each device that the options list. It is safe for concurrent use.
+type Group struct {
+	engines []*Engine
+	release func()
+
+	mu   sync.Mutex
+	load []int // frames under way, for each engine
+	last int   // the engine that finished a frame last
+}
+
+// OpenGroup opens the engines and prepares them for a model, all at once.
+func OpenGroup(ctx context.Context, o Options, m *model.Model) (*Group, error) {
+	found := survey(o)
+	return found.group(ctx, o, m)
+}
+
+func (m *machine) group(ctx context.Context, o Options, network *model.Model) (*Group, error) {
+	g := &Group{release: sync.OnceFunc(m.close)}
+	for _, o.Device = range m.split(o.Device, o.Kernel) {
+		e, err := m.engine(o)
+		if err != nil {
+			g.Close()
+			return nil, err
+		}
+		g.engines, g.load = append(g.engines, e), append(g.load, 0)
+	}
+	errs := make([]error, len(g.engines))
+	var preparing sync.WaitGroup
+	for i, e := range g.engines {
+		preparing.Go(func() { errs[i] = e.Prepare(ctx, network, frame.RGBA8) })
+	}
+	preparing.Wait()
+	if err := errors.Join(errs...); err != nil {
+		g.Close()
+		return nil, err
+	}
+	return g, nil
+}
+
+// Len returns the number of engines.
+func (g *Group) Len() int { return len(g.engines) }
+
+// Run upscales a frame on the engine that has the fewest under way.
+func (g *Group) Run(ctx context.Context, task Task) error {
+	g.mu.Lock()
+	i := slices.Index(g.load, slices.Min(g.load))
+	g.load[i]++
+	g.mu.Unlock()
+
+	err := g.engines[i].Run(ctx, task)
+
+	g.mu.Lock()
+	g.load[i]--
+	g.last = i
+	g.mu.Unlock()
+	return err
+}
+
+// Last returns the engine that finished a frame last, or else the first.
+func (g *Group) Last() *Engine {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.engines[g.last]
+}
+
+// Close waits for the frames under way and frees everything. It may be called again.
+func (g *Group) Close() {
+	for _, e := range g.engines {
+		e.Close()
+	}
+	g.release()
+}

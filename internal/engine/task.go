@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"fmt"
+	"image"
+
+	"twofold/internal/frame"
+	"twofold/internal/model"
+	"twofold/internal/plan"
+	"twofold/internal/raster"
+)
+
+// Task is one frame to upscale.
+type Task struct {
+	Model    *model.Model
+	Source   model.Source
+	Tile     int  // input pixels a side; 0 chooses
+	Wrap     bool // the frame continues periodically beyond its edges, and is not mirrored
+	Src, Dst frame.Frame
+
+	// Pixels, unless nil, stands in for the memory of Src and Dst, of which only the format and the size count.
+	Pixels Pixels
+	// Trace, unless nil, sees every stage of every tile. Tiles overlap in time, and come again after a fallback.
+	Trace func(Traced)
+}
+
+// Pixels is a picture whose layout no back end knows. It is converted a tile at a time, and tiles overlap in time.
+type Pixels interface {
+	// Load fills tile with the input pixels from at on.
+	Load(tile frame.Frame, at image.Point)
+	// Store takes tile as the output pixels from at on.
+	Store(tile frame.Frame, at image.Point)
+}
+
+// Traced is the result of one stage on one tile. Within Keep it is the same however the frame is cut.
+type Traced struct {
+	Index    int
+	Stage    *plan.Stage
+	Out      []byte          // the stage's Out region, valid during the call
+	In, Keep image.Rectangle // in the frame's input pixels; with Wrap, In reaches beyond the frame
+}
+
+// MaxSide bounds a frame's width and height, so that no size in bytes can overflow.
+const MaxSide = 1 << 24
+
+func (t *Task) check() error {
+	if err := CheckShape(t.Src.Format, t.Src.Size); err != nil {
+		return err
+	}
+	if t.Source >= model.Sources {
+		return fmt.Errorf("%w: unknown source hint %d", ErrOption, t.Source)
+	}
+	if t.Dst.Format != t.Src.Format || t.Dst.Size != t.Src.Size.Mul(2) {
+		return fmt.Errorf("%w: the output must have the input's format and twice its size", ErrInvalid)
+	}
+	// Half a chroma sample would be left over at the join.
+	if f := t.Src.Format; t.Wrap && f.PlaneRect(1, t.Src.Bounds()).Max.Mul(2) != f.PlaneRect(1, t.Dst.Bounds()).Max {
+		return fmt.Errorf("%w: with subsampled chroma, only even sizes can wrap", ErrInvalid)
+	}
+	if t.Pixels != nil {
+		return nil
+	}
+	if err := checkPlanes("input", t.Src); err != nil {
+		return err
+	}
+	return checkPlanes("output", t.Dst)
+}
+
+// CheckShape returns an ErrInvalid unless frames of the given format and size can be run.
+func CheckShape(f frame.Format, size image.Point) error {
+	ycbcr := f.Layout > frame.RGBA && f.Layout <= frame.YCbCr420 && f.Depth >= 8 && f.Depth <= 16 &&
+		f.Matrix <= frame.BT2020 && f.Siting <= frame.TopLeft
+	if !ycbcr && f != frame.RGBA8 && f != frame.RGBA16 {
+		return fmt.Errorf("%w: unknown format %+v", ErrInvalid, f)
+	}
+	if min(size.X, size.Y) < 1 || max(size.X, size.Y) > MaxSide {
+		return fmt.Errorf("%w: %dx%d pixels; a side must have 1 to %d", ErrInvalid, size.X, size.Y, MaxSide)
+	}
+	return nil
+}
+
+func checkPlanes(role string, f frame.Frame) error {
+	for p := range f.Format.Planes() {
+		plane, size := f.Planes[p], f.Format.PlaneRect(p, f.Bounds()).Size()
+		if !raster.Holds(plane, size.X*f.Format.PixelBytes(), size.Y) {
+			return fmt.Errorf("%w: plane %d of the %s, %d bytes with a stride of %d, cannot hold %dx%d samples",
+				ErrInvalid, p, role, len(plane.Pix), plane.Stride, size.X, size.Y)
+		}
+	}
+	return nil
+}
+
+// padding returns where the frame starts in the picture that is planned, and that picture's size. A wrapped frame is
+// surrounded by enough of itself that the mirroring at the outer edges cannot reach it.
+func (t *Task) padding() (origin, size image.Point) {
+	if !t.Wrap {
+		return image.Point{}, t.Src.Size
+	}
+	margin, grid := plan.Margin(t.Model), plan.Grid(t.Model)
+	if t.Src.Format.Layout != frame.RGBA {
+		margin += 2 * grid // the colour conversions read a few pixels further
+	}
+	origin = image.Pt(margin, margin)
+	return origin, t.Src.Size.Add(image.Pt(grid-1, grid-1)).Div(grid).Mul(grid).Add(origin.Mul(2))
+}
+
+// tileSide keeps the host's staging buffers small beside a huge picture. Video frames stay whole if the device allows.
+func (t *Task) tileSide() int {
+	const largestWhole = 4096 * 2304
+	switch {
+	case t.Tile > 0 || t.Src.Size.X*t.Src.Size.Y <= largestWhole:
+		return t.Tile
+	case t.converts():
+		return 1024
+	default:
+		return 2048
+	}
+}
+
+// converts reports whether tiles pass through buffers of the engine's own.
+func (t *Task) converts() bool { return t.Wrap || t.Pixels != nil }
+
+// load fills tile with the input pixels from at on. Beyond the frame's edges they repeat.
+func (t *Task) load(tile frame.Frame, at image.Point) {
+	for y := 0; y < tile.Size.Y; {
+		var piece image.Rectangle
+		for x := 0; x < tile.Size.X; x = piece.Max.X {
+			corner := image.Pt(x, y)
+			from := at.Add(corner).Mod(t.Src.Bounds())
+			piece = image.Rectangle{corner, corner.Add(t.Src.Size.Sub(from))}.Intersect(tile.Bounds())
+			if t.Pixels != nil {
+				t.Pixels.Load(tile.Sub(piece), from)
+			} else {
+				frame.Copy(tile.Sub(piece), t.Src.Sub(image.Rectangle{from, from.Add(piece.Size())}))
+			}
+		}
+		y = piece.Max.Y
+	}
+}
+
+// CheckArea returns an ErrTooLarge if a picture has more than limit pixels, and an ErrInvalid if it has none.
+func CheckArea(size image.Point, limit int64) error {
+	if min(size.X, size.Y) < 1 {
+		return fmt.Errorf("%w: %dx%d pixels is empty", ErrInvalid, size.X, size.Y)
+	}
+	if int64(size.X) > limit/int64(size.Y) {
+		return fmt.Errorf("%w: %dx%d is more than the limit of %d pixels", ErrTooLarge, size.X, size.Y, limit)
+	}
+	return CheckShape(frame.RGBA8, size)
+}
+
+// Raster is raster.Of for an image from outside, which may be nil, malformed or larger than limit pixels.
+func Raster(img image.Image, limit int64) (r raster.Raster, shared bool, err error) {
+	if img == nil {
+		return r, false, fmt.Errorf("%w: the image is nil", ErrInvalid)
+	}
+	if err := CheckArea(img.Bounds().Size(), limit); err != nil {
+		return r, false, err
+	}
+	if r, shared, err = raster.Of(img); err != nil {
+		return r, false, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return r, shared, nil
+}
