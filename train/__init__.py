@@ -1,0 +1,1 @@
+"""Trains Twofold's models; docs/training.md is the manual."""

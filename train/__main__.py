@@ -1,0 +1,107 @@
+"""Train models one after the other on one pool of data."""
+
+import argparse
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from train import checkpoint
+from train.data import Batch, Pool
+from train.recipe import Recipe, parse
+from train.shape import Shape
+from train.trainer import Network, Trainer, network_for, score
+
+_REFRESH_SECONDS = 20
+_REFRESH_FRACTION = 0.25
+
+
+def _arguments(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m train", description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="+", metavar="NAME[,SETTING=VALUE...]")
+    add("--data", nargs="+", type=Path, required=True, help="folders of pictures")
+    add("--out", type=Path, default=Path("runs"), help="folder to resume and write")
+    add("--device", default="cuda", choices=("cuda", "cpu"))
+    add("--plain", action="store_true", help="do without the fused kernels")
+    add("--synthetic", type=int, default=8192, help="synthetic tiles to draw")
+    add("--pairs", type=int, default=65536, help="pairs in the pool, 245 kB each")
+    add("--reports", type=int, default=5, help="validations and saves a model")
+    add("--seed", type=int, default=int(time.time()), help="by default, the time")
+    args = parser.parse_args(argv)
+    if args.reports < 1:
+        parser.error("--reports must be at least 1")
+    return args
+
+
+def _best(
+    network: Network, trainer: Trainer, validation: dict[str, Batch]
+) -> tuple[Tensor, str]:
+    """Return the better of the latest and the averaged weights, and their scores."""
+    both = (trainer.optimiser.weights, trainer.optimiser.average)
+    scores = {
+        name: [score(network, weights, pairs) for weights in both]
+        for name, pairs in validation.items()
+    }
+    latest, average = (sum(column) for column in zip(*scores.values(), strict=True))
+    text = "  ".join(f"{name} {a:.3f}/{b:.3f}" for name, (a, b) in scores.items())
+    return both[average > latest], text
+
+
+def _train(
+    recipe: Recipe, weights: Tensor, start: float, pool: Pool, args: argparse.Namespace
+) -> None:
+    shape = Shape(recipe.token, recipe.outline, args.device)
+    network = network_for(shape, plain=args.plain or args.device == "cpu")
+    sample = partial(pool.sample, recipe.batch, recipe.crop)
+    trainer = Trainer(network, weights.to(args.device), sample)
+    validation, burst = pool.validation(), 1 if args.device == "cpu" else 10
+    began, steps, refreshes = time.monotonic(), 0, 0
+
+    def elapsed() -> float:
+        return min(time.monotonic() - began, recipe.seconds)
+
+    def progress() -> float:
+        return recipe.until - (recipe.until - start) * (1 - elapsed() / recipe.seconds)
+
+    for report in range(1, args.reports + 1):
+        losses: list[float] = []
+        while not losses or elapsed() / recipe.seconds < report / args.reports:
+            losses.append(trainer.run(burst, recipe.controls(progress(), steps)))
+            steps += burst
+            if elapsed() // _REFRESH_SECONDS > refreshes:
+                pool.refresh(_REFRESH_FRACTION)
+                refreshes += 1
+        best, scores = _best(network, trainer, validation)
+        checkpoint.save(args.out / recipe.name, shape, best, progress())
+        speed = steps * recipe.batch * recipe.crop**2 / elapsed() / 1e6
+        print(
+            f"{recipe.name} {progress():4.0%}  {steps} steps  {speed:.3g} Mpx/s  "
+            f"loss {sum(losses) / len(losses):.3f}  dB latest/averaged: {scores}",
+            flush=True,
+        )
+
+
+def main(argv: list[str]) -> None:
+    """Check every model's settings and checkpoint, and then train them."""
+    args, began = _arguments(argv), time.monotonic()
+    recipes = [parse(text) for text in args.models]
+    if len({recipe.name for recipe in recipes}) < len(recipes):
+        raise ValueError("two models have the same name")
+    starts = [checkpoint.resume(args.out, recipe, args.seed) for recipe in recipes]
+    args.out.mkdir(parents=True, exist_ok=True)
+    pool = Pool(args.data, args.synthetic, args.seed, args.device, args.pairs)
+    print(f"{pool}; seed {args.seed}; {time.monotonic() - began:.1f} s", flush=True)
+    torch.manual_seed(args.seed)
+    for recipe, (weights, start) in zip(recipes, starts, strict=True):
+        _train(recipe, weights, start, pool, args)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except (ValueError, OSError) as error:
+        sys.exit(f"train: {error}")

@@ -1,0 +1,54 @@
+"""Writes the model file that docs/model-format.md describes."""
+
+import json
+import struct
+
+import torch
+from torch import Tensor
+
+from train.shape import Grid, Shape
+
+# The loader demands 4 * sum|w| + |start| < 512 of every sum. This leaves room for
+# the start and for rounding, which can add a sixteenth.
+_ROW_BUDGET = 112.0
+
+
+def bounded(shape: Shape, weights: Tensor) -> Tensor:
+    """Return quantised weights, after shrinking any row whose sum could be inexact."""
+    weights = weights.clone()
+    for tensors in shape.split(weights).values():
+        for name, rows in tensors.items():
+            if name.endswith("weight"):
+                # The residual runs on as one sum through these two.
+                sharing = 2 if name in ("out.weight", "down.weight") else 1
+                used = rows.abs().sum(1, keepdim=True) * sharing / _ROW_BUDGET
+                rows.div_(used.clamp(min=1))
+    return shape.quantise(weights)
+
+
+def model_file(shape: Shape, weights: Tensor) -> bytes:
+    """Return the file of a model."""
+    if not weights.isfinite().all():
+        raise ValueError("training diverged: some weights are not finite")
+    stages = [{k: v for k, v in s._asdict().items() if v} for s in shape.stages]
+    header: dict[str, object] = {
+        "__metadata__": {
+            "format": "twofold-model",
+            "version": "1",
+            "token": str(shape.token),
+            "stages": json.dumps(stages),
+        }
+    }
+    tensors, data = shape.split(bounded(shape, weights).cpu() + 0.0), bytearray()
+    for stage, name, size, grid in shape.entries:
+        values, dtype, begin = tensors[stage][name], "F32", len(data)
+        if grid is Grid.FP8:
+            values, dtype = (values / 2).to(torch.float8_e4m3fn), "F8_E4M3"
+        data += values.view(torch.uint8).numpy().tobytes()
+        header[f"{stage.name}.{name}"] = {
+            "dtype": dtype,
+            "shape": size,
+            "data_offsets": (begin, len(data)),
+        }
+    text = json.dumps(header, separators=(",", ":")).encode()
+    return struct.pack("<Q", len(text)) + text + data

@@ -1,0 +1,96 @@
+"""The two ends of the network: pixels to features, and the head's sums to pixels."""
+
+import torch
+from torch import Tensor
+
+from train import exact
+from train.grids import covering, patches, unpatch
+
+LUMA = (0.299, 0.587, 0.114)
+CHROMA_WEIGHT = 0.25  # In the loss, against 1 for luma.
+SOFTNESS = 0.5  # Errors below about this many 8-bit levels count as their squares.
+
+
+def features(low: Tensor, token: int, white: int) -> Tensor:
+    """Return the gather's input for each token."""
+    colours = _opponent(low.int()) * (0xFFFF // white)
+    around = patches(covering(colours, token, border=1), token + 2, token)
+    around = around.unflatten(3, (-1, 3))
+    own = token + 3
+    first = around[..., own : own + 1, :]
+    values = (around - first) * 2.0**-16
+    values[..., own, :] = first[..., 0, :] * 2.0**-18
+    values[..., own, 0] -= 0.5
+    return exact.q8(values.flatten(3))
+
+
+def output(sums: Tensor, low: Tensor, token: int, white: int = 255) -> Tensor:
+    """Return the upscaled picture in the head's own integer arithmetic."""
+    base, spans = _interpolate(low)
+    fraction = (_by_pixel(sums, low, token) / exact.SUM_STEP).long() >> 3
+    change = fraction.clamp(-(1 << 15), 1 << 15) * white >> 3
+    change = change.clamp(-spans << 10, spans << 10)
+    return (((base >> 2) + _rgb(change) + (1 << 11)) >> 12).clamp(0, white)
+
+
+def loss(sums: Tensor, low: Tensor, high: Tensor, token: int, rms: Tensor) -> Tensor:
+    """Return the mean error of 8-bit pictures in levels, before they are rounded.
+
+    It is each picture's root mean square where the scalar rms is true, and
+    Charbonnier's otherwise.
+    """
+    base, spans = _interpolate(low)
+    change = _by_pixel(sums, low, token) * (255 / 8)
+    limit = spans / 4
+    change = exact.through(
+        change.detach().clamp(-limit, limit), change, change.abs() < limit
+    )
+    out = base / (1 << 14) + _rgb(change)
+    error = exact.through(out.detach().clamp(0, 255), out) - high
+    squares = (_opponent(error)[..., 1:] / 4) ** 2
+    luma = _luma(error) ** 2
+    soft = (luma + SOFTNESS**2).sqrt()
+    soft = soft + CHROMA_WEIGHT * (squares + SOFTNESS**2).sqrt().sum(-1)
+    mean_square = (luma + CHROMA_WEIGHT * squares.sum(-1)).mean((1, 2))
+    return torch.where(rms, (mean_square + SOFTNESS**2).sqrt().mean(), soft.mean())
+
+
+def psnr(out: Tensor, high: Tensor) -> float:
+    """Return the PSNR of studio-range luma, without two pixels at each edge.
+
+    It is the mean over pictures, each of which counts as at most 60 dB.
+    """
+    error = _luma((out.float() - high)[:, 2:-2, 2:-2]) * (219 / 255**2)
+    return float(-10 * error.square().mean((1, 2)).clamp(min=1e-6).log10().mean())
+
+
+def _luma(colours: Tensor) -> Tensor:
+    r, g, b = colours.unbind(-1)
+    return LUMA[0] * r + LUMA[1] * g + LUMA[2] * b
+
+
+def _opponent(colours: Tensor) -> Tensor:
+    r, g, b = colours.unbind(-1)
+    return torch.stack([r + 2 * g + b, 2 * (r - b), 2 * g - r - b], -1)
+
+
+def _rgb(colours: Tensor) -> Tensor:
+    luma, orange, green = colours.unbind(-1)
+    return torch.stack([luma + orange - green, luma + green, luma - orange - green], -1)
+
+
+def _by_pixel(sums: Tensor, low: Tensor, token: int) -> Tensor:
+    return unpatch(unpatch(sums, token)[:, : low.shape[1], : low.shape[2]], 2)
+
+
+def _interpolate(low: Tensor) -> tuple[Tensor, Tensor]:
+    """Return Catmull-Rom times 2^14, and the opponent colours' ranges over 5x5."""
+    base = covering(low.int(), 1, border=2)
+    least = most = _opponent(base)
+    for axis in (1, 2):
+        a, b, c, d, e = base.unfold(axis, 5, 1).unbind(-1)
+        halves = [111 * c + 29 * b - 9 * d - 3 * a, 111 * c + 29 * d - 9 * b - 3 * e]
+        base = torch.stack(halves, axis + 1).flatten(axis, axis + 1)
+        least = least.unfold(axis, 5, 1).amin(-1)
+        most = most.unfold(axis, 5, 1).amax(-1)
+    return base, unpatch((most - least).repeat(1, 1, 1, 4), 2)

@@ -1,0 +1,79 @@
+"""The network in plain PyTorch. It matches Go's internal/reference bit for bit."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear
+
+from train import exact, pixels
+from train.data import Batch
+from train.grids import covering, patches, unpatch
+from train.shape import CHANNELS, HEADS, WINDOW, Shape, Tensors, dense_position
+
+
+class Plain:
+    """Runs quantised weights on any device and any size of picture."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+
+    def trace(
+        self, weights: Tensor, low: Tensor, source: Tensor, white: int = 255
+    ) -> Iterator[Tensor]:
+        """Yield each stage's tokens, and last the head's sums."""
+        x, skips = pixels.features(low, self.shape.token, white), []
+        for stage, w in self.shape.split(weights).items():
+            match stage.kind:
+                case "gather":
+                    hint = w["hint"].index_select(0, source)
+                    x = _apply(w, "", x) + hint[:, None, None]
+                case "block":
+                    x = _block(w, x, stage.shift)
+                case "merge":
+                    skips.append(x)
+                    x = _apply(w, "", patches(covering(x, 2), 2, 2))
+                case "expand":
+                    skip = skips.pop()
+                    x = unpatch(_apply(w, "", x), 2)
+                    x = x[:, : skip.shape[1], : skip.shape[2]] + w["skip"] * skip
+            x = _apply(w, "", x) if stage.kind == "head" else exact.q8(x)
+            yield x
+
+    def sums(self, weights: Tensor, batch: Batch) -> Tensor:
+        """Return the head's sums."""
+        *_, last = self.trace(weights, batch.low, batch.source)
+        return last
+
+    def gradient(
+        self, weights: Tensor, batch: Batch, rms: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Return pixels.loss and its gradient by the weights."""
+        weights = weights.detach().requires_grad_()
+        sums = self.sums(weights, batch)
+        loss = pixels.loss(sums, batch.low, batch.high, self.shape.token, rms)
+        return loss.detach(), torch.autograd.grad(loss, weights)[0]
+
+
+def _apply(w: Tensors, name: str, x: Tensor) -> Tensor:
+    return linear(x, w[f"{name}weight"], w.get(f"{name}bias"))
+
+
+def _block(w: Tensors, x: Tensor, shift: int) -> Tensor:
+    wide = covering(x, WINDOW, shift, border=1)
+    conv = _apply(w, "conv.", patches(wide, 3, 1))
+    r = exact.residual(wide[:, 1:-1, 1:-1], exact.act(conv))
+    r = patches(r, WINDOW, WINDOW).unflatten(3, (-1, CHANNELS))
+    r = r + _apply(w, "out.", _attend(w, exact.norm(r)))
+    hidden = exact.q8(exact.act(_apply(w, "up.", exact.norm(r))))
+    y = unpatch(r + _apply(w, "down.", hidden), WINDOW)
+    return y[:, shift : shift + x.shape[1], shift : shift + x.shape[2]]
+
+
+def _attend(w: Tensors, n: Tensor) -> Tensor:
+    q, k, v = (
+        exact.q8(_apply(w, name, n)).unflatten(-1, (HEADS, -1)).transpose(-2, -3)
+        for name in ("query.", "key.", "value.")
+    )
+    means = exact.weighted_mean(q @ k.mT, dense_position(w["position"]), v)
+    return means.transpose(-2, -3).flatten(-2)

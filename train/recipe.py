@@ -1,0 +1,78 @@
+"""What to train, and how the settings change along the way."""
+
+import math
+import re
+from dataclasses import dataclass, fields, replace
+
+from train.shape import WINDOW, Shape
+
+_DECAY_FROM = 0.2
+_RMS_FROM = 0.7
+_WARM_UP_STEPS = 200
+_MAX_CROP = 128
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One model's settings. docs/training.md explains each."""
+
+    name: str
+    token: int = 1
+    outline: str = "bbvbbbbbb^bb"
+    seconds: float = 60.0
+    batch: int = 64
+    crop: int = 64
+    rate: float = 0.005
+    settle: float = 0.15
+    start: float = math.nan
+    until: float = 1.0
+
+    def controls(self, progress: float, steps: int) -> tuple[float, float, float]:
+        """Return the rate, whether the loss is RMS, and the size of settled weights.
+
+        Progress runs from 0 to 1 over all runs; steps are those of this run.
+        """
+        rate = self.rate * min(1, (1 - progress) / (1 - _DECAY_FROM))
+        rate *= min(1, (steps + 10) / _WARM_UP_STEPS)
+        left = (1 - progress) / self.settle if self.settle else math.inf
+        settle_above = 2 ** (7 * left - 7) if left < 1 else math.inf
+        return rate, float(progress >= _RMS_FROM), settle_above
+
+
+PRESETS = {
+    "fast": Recipe("fast", token=2, outline="bbbb", crop=96),
+    "default": Recipe("default"),
+    "best": Recipe("best", outline="bbbbbbvbbbbbbbb^bbbbbb", batch=32),
+}
+
+
+def parse(text: str) -> Recipe:
+    """Read NAME[,SETTING=VALUE...]; a preset's name starts from that preset."""
+    name, *settings = text.split(",")
+    recipe = PRESETS.get(name, Recipe(name))
+    known = [field.name for field in fields(Recipe)]
+    for setting in settings:
+        key, _, value = setting.partition("=")
+        if key not in known:
+            raise ValueError(f"{text}: {key!r} is none of {', '.join(known)}")
+        recipe = replace(recipe, **{key: type(getattr(recipe, key))(value)})
+    _check(recipe)
+    return recipe
+
+
+def _check(r: Recipe) -> None:
+    grid = WINDOW * r.token << Shape(r.token, r.outline).levels
+    rules = {
+        "a name is letters, digits, _ and -": re.fullmatch(r"[\w-]+", r.name),
+        f"crop must be a multiple of {grid} up to {_MAX_CROP}": r.crop
+        in range(grid, _MAX_CROP + 1, grid),
+        "seconds, batch and rate must be positive": all(
+            0 < value < math.inf for value in (r.seconds, r.batch, r.rate)
+        ),
+        "settle must be from 0 to 1": 0 <= r.settle <= 1,
+        "start and until must rise, from 0 to 1": 0 < r.until <= 1
+        and (math.isnan(r.start) or 0 <= r.start < r.until),
+    }
+    for rule, holds in rules.items():
+        if not holds:
+            raise ValueError(f"{r.name}: {rule}")

@@ -1,0 +1,88 @@
+"""One model's training step, replayed as a CUDA graph where there is a GPU."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from train import pixels
+from train.data import Batch
+from train.optimiser import Optimiser
+from train.shape import Shape
+
+_VALIDATION_BATCH = 32
+
+
+class Network(Protocol):
+    """The plain or the fused way to run quantised weights."""
+
+    shape: Shape
+
+    def sums(self, weights: Tensor, batch: Batch) -> Tensor:
+        """Return the head's sums."""
+
+    def gradient(
+        self, weights: Tensor, batch: Batch, rms: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Return pixels.loss and its gradient by the weights."""
+
+
+def network_for(shape: Shape, *, plain: bool) -> Network:
+    """Return a network. Only the fused one needs Triton to be installed."""
+    if plain:
+        from train.plain import Plain
+
+        return Plain(shape)
+    from train.fused import Fused
+
+    return Fused(shape)
+
+
+class Trainer:
+    """Trains weights in place on the batches that sample returns."""
+
+    def __init__(
+        self, network: Network, weights: Tensor, sample: Callable[[], Batch]
+    ) -> None:
+        self._network, self._sample = network, sample
+        self.optimiser = Optimiser(network.shape, weights)
+        self._controls = torch.tensor([0, 0, torch.inf], device=weights.device)
+        self._loss = torch.zeros((), device=weights.device)
+        self._replay = _captured(self._step) if weights.is_cuda else self._step
+
+    def run(self, steps: int, controls: tuple[float, float, float]) -> float:
+        """Take steps under Recipe.controls, and return their mean loss."""
+        self._controls.copy_(torch.tensor(controls))
+        self._loss.zero_()
+        for _ in range(steps):
+            self._replay()
+        return float(self._loss) / steps
+
+    def _step(self) -> None:
+        rate, rms, settle_above = self._controls
+        weights = self._network.shape.quantise(self.optimiser.weights)
+        loss, gradient = self._network.gradient(weights, self._sample(), rms > 0)
+        self.optimiser.step(gradient, rate, settle_above)
+        self._loss += loss
+
+
+def score(network: Network, weights: Tensor, pairs: Batch) -> float:
+    """Return the PSNR that the weights reach once they are quantised."""
+    weights, outputs = network.shape.quantise(weights), []
+    for part in zip(*(t.split(_VALIDATION_BATCH) for t in pairs), strict=True):
+        batch = Batch(*part)
+        sums = network.sums(weights, batch)
+        outputs.append(pixels.output(sums, batch.low, network.shape.token))
+    return pixels.psnr(torch.cat(outputs), pairs.high)
+
+
+def _captured(step: Callable[[], None]) -> Callable[[], None]:
+    """Run step once, so that it compiles and allocates, and then record it."""
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        step()
+    with torch.cuda.graph(graph, stream=stream):
+        step()
+    return graph.replay
