@@ -4,7 +4,7 @@ import "math"
 
 // The powers of two that turn an E4M3 number into an activation or a weight.
 const (
-	ActivationScale = 0.25
+	ActivationScale = 4
 	WeightScale     = 2
 )
 

@@ -29,7 +29,7 @@ func F16(x float32) float32 { return roundBits(x, 10, 0x1p-14) }
 // Clamp limits x to the range of activations.
 func Clamp(x float32) float32 { return min(max(x, -MaxActivation), MaxActivation) }
 
-// Q8 rounds to an activation: first to half precision, then to E4M3 divided by 4, whose smallest step is 2^-7.
+// Q8 rounds to an activation: first to half precision, then to E4M3 times 4, whose smallest step is 2^-7.
 func Q8(x float32) float32 { return roundBits(F16(Clamp(x)), 3, 0x1p-4) }
 
 // Act is the activation function: x times a gate that rises from 0 at -2 to 1 at 2, in half precision.

@@ -11,8 +11,8 @@ import (
 
 // The stages that a YCbCr frame adds around the model's own.
 const (
-	Unpack model.Kind = "unpack" // YCbCr to frame.RGBA16
-	Pack   model.Kind = "pack"   // frame.RGBA16 to YCbCr
+	Unpack model.Kind = "unpack" // YCbCr to frame.RGBA16, followed by as many bytes of what RGB cannot hold
+	Pack   model.Kind = "pack"   // frame.RGBA16 to YCbCr; its Skip is what Unpack wrote
 )
 
 // Region is a range of the arena that holds a grid: pixels in the layout of frame.Packed, or tokens row after row,
@@ -41,16 +41,20 @@ type Stage struct {
 	Out   Region
 }
 
+// Tokens returns the grid that the stage works over: for merge and expand, that of the lower level.
+func (s *Stage) Tokens() image.Point {
+	if s.Kind == model.Expand || s.Kind == model.Head {
+		return s.In.Size
+	}
+	return s.Out.Size
+}
+
 // MACs returns the multiply-adds that the stage needs, leaving out padding.
 func (s *Stage) MACs() int64 {
 	if s.Layer == nil {
 		return 0
 	}
-	tokens := s.Out.Size
-	if s.Kind == model.Expand || s.Kind == model.Head {
-		tokens = s.In.Size
-	}
-	return int64(s.Layer.MACs()) * int64(tokens.X) * int64(tokens.Y)
+	return int64(s.Layer.MACs()) * int64(s.Tokens().X) * int64(s.Tokens().Y)
 }
 
 // Windows returns how many windows cover a block's tokens, across and down.
@@ -79,11 +83,14 @@ func NewPass(m *model.Model, format frame.Format, size image.Point) *Pass {
 		} else {
 			a.free(s.In)
 		}
-		a.free(s.Skip)
+		if s.Kind != model.Head { // Pack reads its Skip again
+			a.free(s.Skip)
+		}
 		p.Stages, current = append(p.Stages, s), s.Out
 	}
 	if format.Layout != frame.RGBA {
-		add(Stage{Name: string(Unpack), Kind: Unpack, Out: a.pixels(frame.RGBA16, size)})
+		out := a.place(Region{Bytes: 2 * frame.RGBA16.PackedBytes(size), Size: size, Format: frame.RGBA16})
+		add(Stage{Name: string(Unpack), Kind: Unpack, Out: out})
 	}
 	for i := range m.Layers {
 		s := Stage{Name: m.Layers[i].Name, Kind: m.Layers[i].Kind, Layer: &m.Layers[i], Index: i}
@@ -105,7 +112,7 @@ func NewPass(m *model.Model, format frame.Format, size image.Point) *Pass {
 		add(s)
 	}
 	if format.Layout != frame.RGBA {
-		add(Stage{Name: string(Pack), Kind: Pack, Out: a.pixels(format, size.Mul(2))})
+		add(Stage{Name: string(Pack), Kind: Pack, Skip: p.Stages[0].Out, Out: a.pixels(format, size.Mul(2))})
 	}
 	p.Output, p.Arena = current, a.size
 	return p

@@ -67,7 +67,7 @@ INLINE floats rsqrt(floats x) {
 INLINE floats norm_scale(floats squares) { return rsqrt(squares * 0.125f + 0x1p-7f); }
 
 // The E4M3 number 2^-9 in steps of an activation.
-#define CODE_STEP 0x1p-4f
+#define CODE_STEP 1.0f
 // Added to a code, this gives the top bits of an f32 that counts in units of 2^-9, unless the code is subnormal.
 enum { CODE_BIAS = (127 + 2) * 8 };
 

@@ -1,0 +1,67 @@
+package kernels
+
+import (
+	"fmt"
+	"image"
+
+	"twofold/internal/model"
+	"twofold/internal/plan"
+)
+
+// Shader is all that a pipeline is made from.
+type Shader struct {
+	Name      string
+	Key       string // equal for equal pipelines on one device
+	SPIRV     []byte
+	Constants []uint32 // by specialisation id
+	Lanes     int      // the subgroup size to require, with full subgroups, or 0
+}
+
+// Common returns the SPIR-V of a source that has no variants.
+func Common(source string) []byte { return embedded("spv/" + common + "." + source + ".spv") }
+
+func (v Variant) shader(source string, c Caps, constants ...uint32) Shader {
+	owner := v.owner(source)
+	name := owner.Name + "." + source
+	return Shader{
+		Name: name, Key: fmt.Sprint(name, constants), Constants: constants, Lanes: owner.Lanes,
+		SPIRV: declareRounding(embedded("spv/"+name+".spv"), c),
+	}
+}
+
+// Shader returns the shader of a stage. It does not depend on the frame's size.
+func (v Variant) Shader(s plan.Stage, c Caps) Shader {
+	switch s.Kind {
+	case model.Block:
+		if v.tile == 0 {
+			return v.shader("rr2_w_portable", c, uint32(s.Layer.Hidden))
+		}
+		return v.shader("rr2_w", c, uint32(s.Layer.Hidden))
+	case model.Gather:
+		return v.shader("gather", c, uint32(s.Token), uint32(s.In.Format.Depth))
+	case model.Head:
+		return v.shader("head", c, uint32(s.Token), uint32(s.Out.Format.Depth))
+	default:
+		return v.shader(string(s.Kind), c)
+	}
+}
+
+// Push is a dispatch's push constants.
+type Push = [32]uint32
+
+// linearGroup is the tokens that a workgroup of linear.glsl covers.
+var linearGroup = image.Pt(32, 2)
+
+// Dispatch returns a stage's push constants, as stage.glsl declares them, and its count of workgroups. The offsets are
+// those that Weights returned.
+func Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY int) {
+	for i, r := range []plan.Region{s.In, s.Skip, s.Out} {
+		push[i], push[4+2*i], push[5+2*i] = uint32(r.Offset), uint32(r.Size.X), uint32(r.Size.Y)
+	}
+	push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
+	if s.Kind == model.Block {
+		return push, s.Windows().X, s.Windows().Y
+	}
+	tokens := s.Tokens().Add(linearGroup).Sub(image.Pt(1, 1))
+	return push, tokens.X / linearGroup.X, tokens.Y / linearGroup.Y
+}

@@ -1,0 +1,10 @@
+// Package shaders embeds Twofold's compiled SPIR-V. It serves package rr and the viewer: which files there are, and what
+// they hold, may change in any release.
+package shaders
+
+import "embed"
+
+// Files holds the table of variants and the folder spv, which scripts/compile_shaders.sh writes.
+//
+//go:embed variants.txt spv
+var Files embed.FS
