@@ -54,14 +54,14 @@ var linearGroup = image.Pt(32, 2)
 
 // Dispatch returns a stage's push constants, as stage.glsl declares them, and its count of workgroups. The offsets are
 // those that Weights returned.
-func Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY int) {
+func Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY uint32) {
 	for i, r := range []plan.Region{s.In, s.Skip, s.Out} {
 		push[i], push[4+2*i], push[5+2*i] = uint32(r.Offset), uint32(r.Size.X), uint32(r.Size.Y)
 	}
 	push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
 	if s.Kind == model.Block {
-		return push, s.Windows().X, s.Windows().Y
+		return push, uint32(s.Windows().X), uint32(s.Windows().Y)
 	}
 	tokens := s.Tokens().Add(linearGroup).Sub(image.Pt(1, 1))
-	return push, tokens.X / linearGroup.X, tokens.Y / linearGroup.Y
+	return push, uint32(tokens.X / linearGroup.X), uint32(tokens.Y / linearGroup.Y)
 }

@@ -41,7 +41,7 @@ type Adapter struct {
 	UUID      [16]byte
 	CacheUUID [16]byte // equal where pipeline caches can be exchanged
 	Memory    int64    // bytes of the largest heap on the device
-	Presents  bool     // it can show frames in the attached window
+	Presents  bool     // it can show frames in the instance's window
 
 	MaxBuffer    int64 // bytes of one storage buffer
 	SharedMemory int   // bytes a workgroup
@@ -55,7 +55,7 @@ type Adapter struct {
 	IndependentRounding bool // the 32-bit rounding mode may differ from the others
 	MemoryModel         bool
 
-	Matrices          []MatrixShape // cooperative matrix products in one subgroup, with f32 sums
+	Matrices          []MatrixShape // cooperative matrix products in one subgroup
 	MatrixConversions bool          // VK_NV_cooperative_matrix2 turns sums into operands
 	Float8            bool          // E4M3 in shaders and in cooperative matrices
 }
@@ -64,4 +64,5 @@ type Adapter struct {
 type MatrixShape struct {
 	M, N, K int
 	Float8  bool // the operands are E4M3 and not f16
+	Half    bool // the sums are f16 and not f32
 }

@@ -120,9 +120,10 @@ func (p *physical) readMatrices() error {
 	for _, s := range shapes {
 		e4m3 := s.AType == C.VK_COMPONENT_TYPE_FLOAT8_E4M3_EXT
 		operands := s.AType == s.BType && (e4m3 || s.AType == C.VK_COMPONENT_TYPE_FLOAT16_KHR)
-		sums := s.CType == s.ResultType && s.CType == C.VK_COMPONENT_TYPE_FLOAT32_KHR
+		half := s.CType == C.VK_COMPONENT_TYPE_FLOAT16_KHR
+		sums := s.CType == s.ResultType && (half || s.CType == C.VK_COMPONENT_TYPE_FLOAT32_KHR)
 		if operands && sums && s.scope == C.VK_SCOPE_SUBGROUP_KHR {
-			p.Matrices = append(p.Matrices, MatrixShape{int(s.MSize), int(s.NSize), int(s.KSize), e4m3})
+			p.Matrices = append(p.Matrices, MatrixShape{int(s.MSize), int(s.NSize), int(s.KSize), e4m3, half})
 		}
 	}
 	return err

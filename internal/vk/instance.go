@@ -48,6 +48,9 @@ func load(library string, options Options) (Instance, error) {
 	if err == nil {
 		err = in.findDevices()
 	}
+	if err == nil && options.Surface != nil {
+		err = in.attach(options.Surface)
+	}
 	if err == nil {
 		return in, nil
 	}

@@ -63,9 +63,11 @@ func (s *scope) Buffer(size int, where Memory) (Buffer, error) {
 		return Buffer{}, err
 	}
 	b := Buffer{Size: size, handle: uint64(buffer)}
-	err = s.in.call("vkBindBufferMemory", func() C.VkResult { return C.tf_bind(s.c, buffer, memory) })
-	if err != nil || where != HostMemory {
-		return b, err
+	if err := s.in.call("vkBindBufferMemory", func() C.VkResult { return C.tf_bind(s.c, buffer, memory) }); err != nil {
+		return Buffer{}, err
+	}
+	if where != HostMemory {
+		return b, nil
 	}
 	var mapped unsafe.Pointer
 	if err := s.in.call("vkMapMemory", func() C.VkResult { return C.tf_map(s.c, memory, &mapped) }); err != nil {

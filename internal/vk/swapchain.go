@@ -17,7 +17,7 @@ const acquirePatience = 250 * time.Millisecond
 
 var swapchains = extension{name: "VK_KHR_swapchain"}
 
-func (in *instance) Attach(create func(instance unsafe.Pointer) (uint64, Result)) error {
+func (in *instance) attach(create func(instance unsafe.Pointer) (uint64, Result)) error {
 	err := in.call("vkCreateSurfaceKHR", func() C.VkResult {
 		surface, result := create(unsafe.Pointer(in.c.instance))
 		in.surface = C.uint64_t(surface)

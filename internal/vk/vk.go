@@ -24,6 +24,8 @@ var ErrHidden = errors.New("the window is hidden")
 type Options struct {
 	// Extensions are the instance extensions to enable, such as those that a window needs.
 	Extensions []string
+	// Surface, unless nil, makes the VkSurfaceKHR of the instance's one window.
+	Surface func(instance unsafe.Pointer) (uint64, Result)
 	// Validate, unless nil, turns on the validation layer with its synchronisation checks and receives its messages.
 	Validate func(message string)
 	// Fail, unless nil, is asked before every call that can fail. Any answer but Success replaces the call.
@@ -34,8 +36,6 @@ type Options struct {
 type Instance interface {
 	// Adapters lists the devices that have Vulkan 1.1 and a compute queue, in the loader's order.
 	Adapters() []Adapter
-	// Attach gives the instance its one window, before any Open. Create makes the window's VkSurfaceKHR.
-	Attach(create func(instance unsafe.Pointer) (surface uint64, result Result)) error
 	// Open creates a logical device on Adapters()[index], with every feature that the Adapter reports.
 	Open(index int, options DeviceOptions) (Device, error)
 	// Objects counts the live Vulkan objects, the instance included.
@@ -55,7 +55,7 @@ type DeviceOptions struct {
 type Device interface {
 	// NewScope returns an empty owner of objects.
 	NewScope() Scope
-	// NewSwapchain returns a swapchain of no size for the attached window. The Adapter must say that it Presents.
+	// NewSwapchain returns a swapchain of no size for the window. The Adapter must say that it Presents.
 	NewSwapchain() Swapchain
 	// Cache returns the pipeline cache's contents.
 	Cache() ([]byte, error)
@@ -99,13 +99,18 @@ func Execute(ctx context.Context, commands Commands, wait Semaphore, record func
 	if err := commands.Record(record); err != nil {
 		return err
 	}
+	return Run(ctx, commands, wait)
+}
+
+// Run is Execute for commands that are recorded already.
+func Run(ctx context.Context, commands Commands, wait Semaphore) error {
 	if err := commands.Submit(wait, 0); err != nil {
 		return err
 	}
 	return commands.Wait(ctx)
 }
 
-// Swapchain shows buffers in the attached window, for one goroutine at a time.
+// Swapchain shows buffers in the window, for one goroutine at a time.
 type Swapchain interface {
 	// Resize returns the size that the window really has, zero if it is minimised, and whether its pixels are BGRA.
 	Resize(want image.Point) (size image.Point, blueFirst bool, err error)
