@@ -41,6 +41,8 @@ func (v Variant) Shader(s plan.Stage, c Caps) Shader {
 		return v.shader("gather", c, uint32(s.Token), uint32(s.In.Format.Depth))
 	case model.Head:
 		return v.shader("head", c, uint32(s.Token), uint32(s.Out.Format.Depth))
+	case plan.Unpack, plan.Pack:
+		return v.shader(string(s.Kind), c, ycbcrConstants(s)...)
 	default:
 		return v.shader(string(s.Kind), c)
 	}
@@ -57,6 +59,10 @@ var linearGroup = image.Pt(32, 2)
 func Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY uint32) {
 	for i, r := range []plan.Region{s.In, s.Skip, s.Out} {
 		push[i], push[4+2*i], push[5+2*i] = uint32(r.Offset), uint32(r.Size.X), uint32(r.Size.Y)
+	}
+	if s.Layer == nil {
+		groupsX, groupsY = ycbcrGroups(s)
+		return push, groupsX, groupsY
 	}
 	push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
 	if s.Kind == model.Block {

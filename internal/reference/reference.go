@@ -13,6 +13,7 @@ import (
 	"twofold/internal/frame"
 	"twofold/internal/model"
 	"twofold/internal/plan"
+	"twofold/internal/ycbcr"
 )
 
 // Backend runs passes on all cores. Its zero value is ready.
@@ -49,6 +50,8 @@ func runStage(ctx context.Context, s *plan.Stage, source model.Source, arena []b
 	grid := func(r plan.Region) tokens { return tokens{r.Of(arena), r.Size} }
 	l, in, out := s.Layer, grid(s.In), grid(s.Out)
 	switch s.Kind {
+	case plan.Unpack, plan.Pack:
+		forEach(ctx, image.Pt(1, out.size.Y), func(_, y int) { ycbcr.Run(s, arena, y, y+1) })
 	case model.Gather:
 		src := s.In.Frame(arena)
 		forEach(ctx, out.size, func(x, y int) { gather(l, s.Token, source, src, out, x, y) })

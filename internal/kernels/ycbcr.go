@@ -1,0 +1,39 @@
+package kernels
+
+import (
+	"image"
+
+	"twofold/internal/plan"
+	"twofold/internal/ycbcr"
+)
+
+// planarSide returns the region of an Unpack or Pack stage that holds YCbCr.
+func planarSide(s plan.Stage) plan.Region {
+	if s.Kind == plan.Unpack {
+		return s.In
+	}
+	return s.Out
+}
+
+// ycbcrConstants returns the specialisation constants of an Unpack or Pack stage, as ycbcr.glsl declares them.
+func ycbcrConstants(s plan.Stage) (constants []uint32) {
+	c := ycbcr.NewConversion(planarSide(s).Format)
+	for _, value := range []int32{
+		c.Depth, int32(c.Across), int32(c.Down), c.Black, c.Gain, c.CrToR, c.CbToG, c.CrToG, c.CbToB,
+		c.RToY, c.GToY, c.BToY, c.RToCb, c.BToCb, c.RToCr, c.BToCr,
+	} {
+		constants = append(constants, uint32(value))
+	}
+	return constants
+}
+
+// ycbcrGroups counts the workgroups of an Unpack or Pack stage. An invocation has a pixel, or a word of chroma.
+func ycbcrGroups(s plan.Stage) (x, y uint32) {
+	const across, down = 32, 4
+	work := s.In.Size
+	if s.Kind == plan.Pack {
+		work = s.Out.Format.PlaneRect(1, image.Rectangle{Max: s.Out.Size}).Size()
+		work.X = (work.X*s.Out.Format.PixelBytes() + 3) / 4
+	}
+	return uint32(work.X+across-1) / across, uint32(work.Y+down-1) / down
+}
