@@ -5,7 +5,6 @@ import (
 	"image"
 
 	"twofold/internal/engine"
-	"twofold/internal/raster"
 	"twofold/internal/resample"
 )
 
@@ -38,7 +37,7 @@ func (u *Upscaler) Resize(ctx context.Context, img image.Image, width, height in
 		if fitted := image.Pt(min(r.Size.X, width), min(r.Size.Y, height)); fitted != r.Size {
 			r, err = resample.Reduce(ctx, r, fitted, u.task.Wrap)
 		} else {
-			r, err = u.double(ctx, r, shared)
+			r, err = engine.Double(ctx, u.engines, u.task, r, shared)
 		}
 		if err != nil {
 			return nil, err
@@ -48,29 +47,4 @@ func (u *Upscaler) Resize(ctx context.Context, img image.Image, width, height in
 		r = r.Clone()
 	}
 	return r.Image(), nil
-}
-
-// double runs the network once for colour or grey, and once more for alpha. It may change src unless that is shared.
-func (u *Upscaler) double(ctx context.Context, src raster.Raster, shared bool) (raster.Raster, error) {
-	opaque := src.Opaque()
-	if !opaque {
-		if shared {
-			src = src.Clone()
-		}
-		src.Bleed(u.task.Wrap)
-	}
-	dst, task := src.Blank(src.Size.Mul(2)), u.task
-	task.Src, task.Dst = src.Frame(), dst.Frame()
-	if src.Channels == 1 {
-		task.Pixels = raster.Channel{Src: src, Dst: dst}
-	}
-	if err := u.engines.Run(ctx, task); err != nil || opaque {
-		return dst, err
-	}
-	task.Pixels = raster.Channel{Src: src, Dst: dst, Index: raster.Alpha}
-	if err := u.engines.Run(ctx, task); err != nil {
-		return dst, err
-	}
-	dst.Settle(src, u.task.Wrap)
-	return dst, nil
 }

@@ -9,10 +9,12 @@ import (
 // DefaultMaxPixels is the limit that applies when [Options.MaxPixels] is 0.
 const DefaultMaxPixels = 1_000_000_000
 
-// Options configures an [Upscaler]. The zero value is a good default. Only Model, Source and Edge affect the result.
+// Options configures an [Upscaler]. The zero value is a good default. Only the model, Source and Edge affect the result.
 type Options struct {
 	// Model is "default", "fast", "best" or the path of a model file.
 	Model string
+	// ModelData, unless nil, is the contents of a model file, and takes the place of Model.
+	ModelData []byte
 	// Source tells the network how the input was made.
 	Source Source
 	// Edge says what lies beyond the input's edges.

@@ -32,7 +32,7 @@ var (
 
 	// ErrInexact means that a kernel failed the self-check. Like the next two, it is returned only when the options
 	// leave nothing to fall back on.
-	ErrInexact = engine.ErrInexact
+	ErrInexact = backend.ErrInexact
 	// ErrDeviceLost means that the device was reset or stopped answering.
 	ErrDeviceLost = backend.ErrDeviceLost
 	// ErrOutOfMemory means that not even the smallest tile fits the device.
@@ -67,6 +67,9 @@ func (o Options) load() (*model.Model, error) {
 		return nil, fmt.Errorf("%w: source %s with edge %s", ErrOption, o.Source, o.Edge)
 	case o.Tile < 0 || o.MaxPixels < 0:
 		return nil, fmt.Errorf("%w: Tile %d and MaxPixels %d must not be negative", ErrOption, o.Tile, o.MaxPixels)
+	}
+	if o.ModelData != nil {
+		return model.Parse(o.ModelData)
 	}
 	file, err := weights.Read(cmp.Or(o.Model, "default"))
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 var (
 	ErrOutOfMemory = errors.New("out of device memory")
 	ErrDeviceLost  = errors.New("device lost")
+	ErrInexact     = errors.New("wrong result in the self-check")
 )
 
 // Job is one pass over one picture. A tile of a larger frame is a picture of its own.

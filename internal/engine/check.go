@@ -9,6 +9,7 @@ import (
 
 	"twofold/internal/backend"
 	"twofold/internal/frame"
+	"twofold/internal/gpu"
 	"twofold/internal/model"
 	"twofold/internal/plan"
 	"twofold/internal/reference"
@@ -31,7 +32,7 @@ func (s *session) trial(m *model.Model, format frame.Format) trial {
 
 // key names everything that the verdict depends on.
 func (t trial) key() string {
-	key := fmt.Sprintln(t.choice.Variant.Name, t.choice.Variant.fingerprint(), t.formats, t.like.Token)
+	key := fmt.Sprintln(t.choice.Variant.Name, t.choice.Variant.hardware, thisBuild(), t.formats, t.like.Token)
 	return key + fmt.Sprint(shapesOf(t.like))
 }
 
@@ -41,7 +42,7 @@ func (t trial) recall(ctx context.Context) error {
 	case passed:
 		return nil
 	case failed:
-		return fmt.Errorf("%w of an earlier run", ErrInexact)
+		return fmt.Errorf("%w of an earlier run", backend.ErrInexact)
 	default:
 		return t.judge(ctx)
 	}
@@ -52,15 +53,17 @@ func (t trial) judge(ctx context.Context) error {
 	err := t.run(ctx)
 	if err == nil {
 		storeVerdict(t.key(), passed)
-	} else if errors.Is(err, ErrInexact) {
+	} else if errors.Is(err, backend.ErrInexact) {
 		storeVerdict(t.key(), failed)
 	}
 	return err
 }
 
 func (t trial) run(ctx context.Context) error {
-	if err := checkSums(ctx, t.backend); err != nil {
-		return err
+	if vulkan, ok := t.backend.(*gpu.Backend); ok {
+		if err := vulkan.CheckSums(ctx); err != nil {
+			return err
+		}
 	}
 	stress, err := stressModel(t.like)
 	if err != nil {
@@ -93,7 +96,7 @@ func compare(ctx context.Context, b backend.Backend, job backend.Job) error {
 		}
 		for _, name := range got.names {
 			if at := firstDifference(got.bytes[name], want.bytes[name]); at >= 0 {
-				return fmt.Errorf("%w: %s differs from the reference at byte %d", ErrInexact, name, at)
+				return fmt.Errorf("%w: %s differs from the reference at byte %d", backend.ErrInexact, name, at)
 			}
 		}
 	}
@@ -116,7 +119,7 @@ func observe(ctx context.Context, b backend.Backend, job backend.Job, traced boo
 	if traced {
 		job.Trace = func(i int, out []byte) {
 			stage := &job.Pass.Stages[i]
-			seen.add("stage "+stage.Name, samples(View(stage.Out, out)))
+			seen.add("stage "+stage.Name, samples(view(stage.Out, out)))
 		}
 	}
 	err := b.Run(ctx, &job)
@@ -124,8 +127,8 @@ func observe(ctx context.Context, b backend.Backend, job backend.Job, traced boo
 	return seen, err
 }
 
-// View returns the bytes of a region as a frame. Tokens appear as rows of RGBA8 pixels, several to a token.
-func View(r plan.Region, data []byte) frame.Frame {
+// view returns the bytes of a region as a frame. Tokens appear as rows of RGBA8 pixels, several to a token.
+func view(r plan.Region, data []byte) frame.Frame {
 	if r.Format == (frame.Format{}) {
 		return frame.Packed(frame.RGBA8, image.Pt(r.Size.X*model.Channels/4, r.Size.Y), data)
 	}
@@ -167,7 +170,7 @@ func SelfCheck(ctx context.Context, o Options, m *model.Model) ([]Verdict, error
 		return nil, err
 	}
 	var verdicts []Verdict
-	for _, c := range slices.DeleteFunc(choices, func(c Choice) bool { return c.Variant.fingerprint == nil }) {
+	for _, c := range slices.DeleteFunc(choices, func(c Choice) bool { return c.Variant.hardware == "" }) {
 		verdicts = append(verdicts, Verdict{c, checkAfresh(ctx, c, m)})
 	}
 	return verdicts, ctx.Err()

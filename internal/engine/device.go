@@ -5,7 +5,9 @@ import (
 	"runtime"
 
 	"twofold/internal/backend"
+	"twofold/internal/kernels"
 	"twofold/internal/reference"
+	"twofold/internal/simd"
 )
 
 // CPU is the index of the one device that is not a Vulkan device.
@@ -35,9 +37,9 @@ type Variant struct {
 	Kernel string // several variants can share it
 	OptIn  bool   // it is used only when it is named
 
-	// fingerprint changes with the device, the driver and the code. It is nil for the reference, which needs no check.
-	fingerprint func() string
-	open        func() (backend.Backend, error)
+	// hardware tells devices and drivers apart in stored verdicts. It is empty for the reference, which needs no check.
+	hardware string
+	open     func() (backend.Backend, error)
 }
 
 // machine is every device that was found.
@@ -51,7 +53,10 @@ type machine struct {
 
 // survey finds the devices. Vulkan takes time to load, and is left alone if the options rule it out.
 func survey(o Options) machine {
-	m := machine{cpu: cpuDevice(), kernels: vulkanKernels(), close: func() {}}
+	m := machine{cpu: cpuDevice(), kernels: []string{"simd"}, close: func() {}}
+	for _, v := range kernels.Variants() {
+		m.kernels = append(m.kernels, v.Kernel, v.Name)
+	}
 	for _, v := range m.cpu.Variants {
 		m.kernels = append(m.kernels, v.Kernel, v.Name)
 	}
@@ -62,21 +67,25 @@ func survey(o Options) machine {
 }
 
 func cpuDevice() Device {
-	plain := Variant{Name: "reference", Kernel: "reference"}
-	plain.open = func() (backend.Backend, error) { return reference.Backend{}, nil }
-	return Device{
-		Index:    CPU,
-		Name:     fmt.Sprintf("CPU (%s, %d threads)", runtime.GOARCH, runtime.GOMAXPROCS(0)),
-		Kind:     "cpu",
-		Variants: append(simdVariants(), plain),
+	d := Device{Index: CPU, Name: fmt.Sprintf("CPU (%s, %d threads)", runtime.GOARCH, runtime.GOMAXPROCS(0)), Kind: "cpu"}
+	for _, set := range simd.Sets() {
+		d.Variants = append(d.Variants, Variant{
+			Name: "simd-" + set, Kernel: "simd", hardware: runtime.GOARCH,
+			open: func() (backend.Backend, error) { return simd.New(set) },
+		})
 	}
+	d.Variants = append(d.Variants, Variant{
+		Name: "reference", Kernel: "reference",
+		open: func() (backend.Backend, error) { return reference.Backend{}, nil },
+	})
+	return d
 }
 
 // Devices lists the Vulkan devices in the loader's order, and then the CPU. A machine without Vulkan is no error.
 func Devices() ([]Device, error) {
 	m := survey(Options{})
 	defer m.close()
-	devices := append(m.gpus, m.cpu) //nolint:gocritic // m is not used again
+	devices := append(m.gpus, m.cpu)
 	if lacksVulkan(m.missing) {
 		return devices, nil
 	}

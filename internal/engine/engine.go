@@ -10,6 +10,7 @@ import (
 
 	"twofold/internal/backend"
 	"twofold/internal/frame"
+	"twofold/internal/gpu"
 	"twofold/internal/model"
 )
 
@@ -19,7 +20,6 @@ var (
 	ErrUnavailable = errors.New("not available")
 	ErrInvalid     = errors.New("invalid picture")
 	ErrTooLarge    = errors.New("picture too large")
-	ErrInexact     = errors.New("wrong result in the self-check")
 	ErrClosed      = errors.New("the upscaler is closed")
 )
 
@@ -28,7 +28,7 @@ type Options struct {
 	Device string // auto, cpu, a number or a part of a name; a Group also takes a list, or all
 	Kernel string // auto, a kernel or a variant
 	Notify func(message string)
-	Driver *Driver // if nil, one is loaded when it is needed and closed with the engine
+	Driver *gpu.Driver // if nil, one is loaded when it is needed and closed with the engine
 }
 
 // Engine runs any number of models on one device at a time. It is safe for concurrent use.

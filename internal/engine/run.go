@@ -22,8 +22,9 @@ type run struct {
 	origin image.Point // of the frame, in the plan
 	plan   *plan.Plan  // nil unless the latest attempt got as far as running it
 
-	ctx     context.Context //nolint:containedctx // for the lanes, during one call of on
+	ctx     context.Context // for the lanes, during one call of on
 	backend backend.Backend
+	tracer  Tracer
 	next    atomic.Int64 // the first tile that no lane has taken
 	lanes   [Overlap]lane
 	used    int
@@ -51,6 +52,9 @@ func (r *run) on(ctx context.Context, s *session) (err error) {
 	r.ctx, r.backend, r.used = ctx, s.backend, min(Overlap, len(r.plan.Tiles))
 	if s.choice.Device.Index == CPU {
 		r.used = 1 // one tile already has all the cores
+	}
+	if r.tracer = tracerOf(ctx); r.tracer != nil {
+		r.tracer.Begin()
 	}
 	r.next.Store(0)
 	r.working.Add(r.used)
@@ -101,8 +105,8 @@ func (l *lane) runTile(tile *plan.Tile) error {
 	} else {
 		l.job.Dst = task.Dst.Sub(out)
 	}
-	if task.Trace != nil {
-		l.job.Trace = tracer(task.Trace, tile.Pass, in, image.Rectangle{out.Min.Div(2), out.Max.Div(2)})
+	if r.tracer != nil {
+		l.job.Trace = traceTile(r.tracer, tile.Pass, in, image.Rectangle{out.Min.Div(2), out.Max.Div(2)})
 	}
 	if err := r.backend.Run(r.ctx, &l.job); err != nil {
 		return err
@@ -112,10 +116,6 @@ func (l *lane) runTile(tile *plan.Tile) error {
 	}
 	l.spent.addPass(tile.Pass, l.times)
 	return nil
-}
-
-func tracer(trace func(Traced), pass *plan.Pass, in, keep image.Rectangle) func(int, []byte) {
-	return func(stage int, out []byte) { trace(Traced{stage, &pass.Stages[stage], out, in, keep}) }
 }
 
 func scratch(memory *[]byte, format frame.Format, size image.Point) frame.Frame {
@@ -148,7 +148,7 @@ func (p *runPool) take(task Task) (r *run) {
 }
 
 func (p *runPool) put(r *run) {
-	r.task, r.ctx, r.backend = Task{}, nil, nil // the caller's pictures may now be collected
+	r.task, r.ctx, r.backend, r.tracer = Task{}, nil, nil, nil // the caller's pictures may now be collected
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, r)

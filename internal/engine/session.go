@@ -61,7 +61,7 @@ func openSession(c Choice) (*session, error) {
 func (s *session) vouch(ctx context.Context, m *model.Model, format frame.Format) error {
 	s.checking.Lock()
 	defer s.checking.Unlock()
-	if s.choice.Variant.fingerprint == nil || s.vouched[use{m, format}] {
+	if s.choice.Variant.hardware == "" || s.vouched[use{m, format}] {
 		return nil
 	}
 	err := s.trial(m, format).recall(ctx)

@@ -20,8 +20,6 @@ type Task struct {
 
 	// Pixels, unless nil, stands in for the memory of Src and Dst, of which only the format and the size count.
 	Pixels Pixels
-	// Trace, unless nil, sees every stage of every tile. Tiles overlap in time, and come again after a fallback.
-	Trace func(Traced)
 }
 
 // Pixels is a picture whose layout no back end knows. It is converted a tile at a time, and tiles overlap in time.
@@ -30,14 +28,6 @@ type Pixels interface {
 	Load(tile frame.Frame, at image.Point)
 	// Store takes tile as the output pixels from at on.
 	Store(tile frame.Frame, at image.Point)
-}
-
-// Traced is the result of one stage on one tile. Within Keep it is the same however the frame is cut.
-type Traced struct {
-	Index    int
-	Stage    *plan.Stage
-	Out      []byte          // the stage's Out region, valid during the call
-	In, Keep image.Rectangle // in the frame's input pixels; with Wrap, In reaches beyond the frame
 }
 
 // MaxSide bounds a frame's width and height, so that no size in bytes can overflow.
@@ -147,18 +137,4 @@ func CheckArea(size image.Point, limit int64) error {
 		return fmt.Errorf("%w: %dx%d is more than the limit of %d pixels", ErrTooLarge, size.X, size.Y, limit)
 	}
 	return CheckShape(frame.RGBA8, size)
-}
-
-// Raster is raster.Of for an image from outside, which may be nil, malformed or larger than limit pixels.
-func Raster(img image.Image, limit int64) (r raster.Raster, shared bool, err error) {
-	if img == nil {
-		return r, false, fmt.Errorf("%w: the image is nil", ErrInvalid)
-	}
-	if err := CheckArea(img.Bounds().Size(), limit); err != nil {
-		return r, false, err
-	}
-	if r, shared, err = raster.Of(img); err != nil {
-		return r, false, fmt.Errorf("%w: %w", ErrInvalid, err)
-	}
-	return r, shared, nil
 }

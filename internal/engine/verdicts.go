@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -24,6 +25,16 @@ const (
 
 // storing keeps devices that are checked at once from losing each other's lines.
 var storing sync.Mutex
+
+// thisBuild changes whenever the program does, and with it any shader, weight layout or compiler.
+var thisBuild = sync.OnceValue(func() string {
+	path, _ := os.Executable()
+	info, err := os.Stat(path)
+	if err != nil {
+		return rand.Text() // no stored verdict is known to apply
+	}
+	return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+})
 
 func verdictPrefix(key string) string { return fmt.Sprintf("%x ", sha256.Sum256([]byte(key))) }
 

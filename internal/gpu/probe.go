@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"twofold/internal/backend"
 	"twofold/internal/kernels"
 	"twofold/internal/vk"
 )
@@ -43,7 +44,7 @@ func (b *Backend) CheckSums(ctx context.Context) error {
 	}
 	for i := range got {
 		if word := i &^ 3; got[i] != check.Want[i] {
-			return fmt.Errorf("raw sum %d has the bytes %x, not %x", i/4, got[word:word+4], check.Want[word:word+4])
+			return fmt.Errorf("%w: raw sum %d has the bytes %x, not %x", backend.ErrInexact, i/4, got[word:word+4], check.Want[word:word+4])
 		}
 	}
 	return nil

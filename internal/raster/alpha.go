@@ -49,8 +49,20 @@ func (r *Raster) around(p image.Point, wrap bool) (all [9]image.Point) {
 // visible; the rest keeps the black beyond out of the network's closer view.
 const bleedRings = 12
 
-// Bleed replaces whatever hides under clear pixels by the visible colours nearby, ring by ring, and further out by black.
-func (r Raster) Bleed(wrap bool) {
+// Visible returns r with no trace of what hides under its clear pixels. Unless r is shared, it is changed in place.
+func (r Raster) Visible(shared, wrap bool) Raster {
+	if r.Opaque() {
+		return r
+	}
+	if shared {
+		r = r.Clone()
+	}
+	r.bleed(wrap)
+	return r
+}
+
+// bleed replaces whatever hides under clear pixels by the visible colours nearby, ring by ring, and further out by black.
+func (r Raster) bleed(wrap bool) {
 	const far = 255
 	rings := make([]byte, r.Size.X*r.Size.Y) // for each pixel, its distance from a visible one
 	for y := range r.Size.Y {

@@ -1,0 +1,153 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"compress/flate"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+
+	"twofold/internal/engine"
+	"twofold/rr"
+)
+
+// Reader reads the input frames of a recording.
+type Reader struct {
+	r         io.Reader
+	maxPixels int64
+	options   storedOptions
+	model     []byte
+	frames    uint64
+	err       error // what ended the reading
+}
+
+// entry is one frame of a recording.
+type entry struct {
+	frame   rr.Frame
+	source  rr.Source
+	digests []byte
+}
+
+// NewReader reads the start of a recording. Frames are refused if their output would have more than maxPixels, for
+// which 0 means [rr.DefaultMaxPixels].
+func NewReader(recording io.Reader, maxPixels int64) (*Reader, error) {
+	head, err := readBytes(recording, uint64(len(magic))+4)
+	switch {
+	case !IsRecording(head) && (err == nil || errors.Is(err, ErrDamaged)):
+		return nil, ErrNotRecording
+	case err != nil:
+		return nil, err
+	}
+	if v := binary.LittleEndian.Uint32(head[len(magic):]); v != version {
+		return nil, fmt.Errorf("%w: the file has version %d, and this program reads %d", ErrVersion, v, version)
+	}
+	r := &Reader{r: recording, maxPixels: cmp.Or(maxPixels, rr.DefaultMaxPixels)}
+	options, err := r.expect(tagOptions)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(options, &r.options); err != nil {
+		return nil, damaged("the options", err)
+	}
+	if r.model, err = r.expect(tagModel); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Options returns the recording's model and edge, with which an [rr.Upscaler] gives the recorded results.
+func (r *Reader) Options() rr.Options { return rr.Options{ModelData: r.model, Edge: r.options.Edge} }
+
+// damaged does not wrap its cause, whose kind (io.EOF, rr.ErrOption) would mislead.
+func damaged(part string, cause error) error {
+	return fmt.Errorf("%w: %s: %s", ErrDamaged, part, cause.Error())
+}
+
+func (r *Reader) expect(tag string) ([]byte, error) {
+	c, err := readChunk(r.r)
+	if err != nil {
+		return nil, err
+	}
+	return c.data, c.is(tag)
+}
+
+func (c chunk) is(tag string) error {
+	if c.tag != tag {
+		return fmt.Errorf("%w: chunk %q stands where %q belongs", ErrDamaged, c.tag, tag)
+	}
+	return nil
+}
+
+// Next returns the next input frame, in new memory, and the hint that it was run with. After the last it returns
+// [io.EOF].
+func (r *Reader) Next() (rr.Frame, rr.Source, error) {
+	e, err := r.next()
+	return e.frame, e.source, err
+}
+
+func (r *Reader) next() (e entry, err error) {
+	if r.err == nil {
+		e, r.err = r.readEntry()
+		r.frames++
+	}
+	return e, r.err
+}
+
+func (r *Reader) readEntry() (e entry, err error) {
+	c, err := readChunk(r.r)
+	if err != nil {
+		return e, err
+	}
+	if c.tag == tagEnd {
+		if len(c.data) != 8 || binary.LittleEndian.Uint64(c.data) != r.frames {
+			return e, fmt.Errorf("%w: its end does not count the %d frames that it has", ErrDamaged, r.frames)
+		}
+		return e, io.EOF
+	}
+	if err := c.is(tagFrame); err != nil {
+		return e, err
+	}
+	var stored storedFrame
+	if err := json.Unmarshal(c.data, &stored); err != nil {
+		return e, damaged("a frame's description", err)
+	}
+	pixels, err := r.expect(tagPixels)
+	if err != nil {
+		return e, err
+	}
+	if e.digests, err = r.expect(tagDigests); err != nil {
+		return e, err
+	}
+	e.source = stored.Source
+	e.frame, err = r.inflate(stored, pixels)
+	return e, err
+}
+
+func (r *Reader) inflate(s storedFrame, pixels []byte) (f rr.Frame, err error) {
+	format := rr.Format{Layout: s.Layout, Depth: s.Depth, Matrix: s.Matrix, FullRange: s.FullRange, Siting: s.Siting}
+	size := image.Pt(s.Width, s.Height)
+	if err := engine.CheckShape(geometry(format), size); err != nil {
+		return f, damaged("a frame", err)
+	}
+	if err := engine.CheckArea(size.Mul(2), r.maxPixels); err != nil {
+		return f, err
+	}
+	const bestRatio = 1032 // of DEFLATE
+	if size.X*size.Y*geometry(format).PixelBytes() > bestRatio*len(pixels) {
+		return f, fmt.Errorf("%w: %d bytes cannot hold %dx%d pixels", ErrDamaged, len(pixels), size.X, size.Y)
+	}
+	if f = rr.NewFrame(format, size); f.Planes[0].Pix == nil {
+		return f, fmt.Errorf("%w: a frame has the unknown format %+v", ErrDamaged, format)
+	}
+	inflater := flate.NewReader(bytes.NewReader(pixels))
+	for _, plane := range f.Planes {
+		if _, err := io.ReadFull(inflater, plane.Pix); err != nil {
+			return f, damaged("a frame's pixels", err)
+		}
+	}
+	return f, nil
+}

@@ -1,0 +1,133 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"compress/flate"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"image"
+	"io"
+	"sync"
+
+	"twofold/internal/engine"
+	"twofold/internal/raster"
+	"twofold/rr"
+	"twofold/rr/weights"
+)
+
+// Recorder writes a recording. It runs each frame itself, stage by stage, which is slower than an [rr.Upscaler]. It is
+// safe for concurrent use.
+type Recorder struct {
+	options rr.Options
+
+	mu      sync.Mutex
+	network *network
+	w       io.Writer
+	frames  uint64
+	err     error // once it is set, nothing more is written
+}
+
+// NewRecorder opens a device as [rr.New] does, and writes the start of a recording to w.
+func NewRecorder(ctx context.Context, w io.Writer, o rr.Options) (_ *Recorder, err error) {
+	if o.ModelData == nil {
+		if o.ModelData, err = weights.Read(cmp.Or(o.Model, "default")); err != nil {
+			return nil, err
+		}
+	}
+	n, err := openNetwork(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	o.MaxPixels = cmp.Or(o.MaxPixels, rr.DefaultMaxPixels)
+	r := &Recorder{options: o, network: n, w: w}
+	if err := r.begin(); err != nil {
+		n.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Recorder) begin() error {
+	device := r.network.Device()
+	options, err := json.Marshal(storedOptions{r.options.Edge, device.Name, device.Driver, r.network.Kernel(), r.options.Tile})
+	if err != nil {
+		return err
+	}
+	if _, err := r.w.Write(binary.LittleEndian.AppendUint32([]byte(magic), version)); err != nil {
+		return err
+	}
+	return writeChunks(r.w, chunk{tagOptions, options}, chunk{tagModel, r.options.ModelData})
+}
+
+// AddFrame runs a frame with a hint, and records it. A frame that is refused leaves the recording as it was.
+func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) error {
+	if err := engine.CheckShape(geometry(f.Format), f.Size); err != nil {
+		return err
+	}
+	if err := engine.CheckArea(f.Size.Mul(2), r.options.MaxPixels); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err != nil {
+		return r.err
+	}
+	digests, err := r.network.digest(ctx, f, source, true)
+	if err != nil {
+		return err
+	}
+	description, err := json.Marshal(storedFrame{
+		f.Size.X, f.Size.Y, f.Format.Layout, f.Format.Depth, f.Format.Matrix, f.Format.FullRange, f.Format.Siting, source,
+	})
+	if err != nil {
+		return err
+	}
+	r.frames++
+	r.err = writeChunks(r.w, chunk{tagFrame, description}, chunk{tagPixels, deflate(f)}, chunk{tagDigests, digests.marshal()})
+	return r.err
+}
+
+// deflate cannot fail, since the level is valid and the bytes go to memory.
+func deflate(f rr.Frame) []byte {
+	var packed bytes.Buffer
+	deflater, _ := flate.NewWriter(&packed, flate.BestSpeed)
+	format := geometry(f.Format)
+	for p, plane := range f.Planes[:format.Planes()] {
+		samples := format.PlaneRect(p, image.Rectangle{Max: f.Size}).Size()
+		for y := range samples.Y {
+			_, _ = deflater.Write(plane.Pix[y*plane.Stride:][:samples.X*format.PixelBytes()])
+		}
+	}
+	_ = deflater.Close()
+	return packed.Bytes()
+}
+
+// AddImage records a picture as one frame: its colours, as [rr.Upscaler.Upscale] gives them to the network.
+func (r *Recorder) AddImage(ctx context.Context, img image.Image, source rr.Source) error {
+	picture, shared, err := engine.Raster(img, r.options.MaxPixels)
+	if err != nil {
+		return err
+	}
+	colours := picture.Visible(shared, r.options.Edge == rr.EdgeWrap)
+	if picture.Channels == 1 {
+		colours = raster.Raster{Channels: 4, Bytes: picture.Bytes}.Blank(picture.Size)
+		raster.Channel{Src: picture}.Load(colours.Frame(), image.Point{})
+	}
+	format := rr.Format{Depth: 8 * colours.Bytes}
+	return r.AddFrame(ctx, rr.Frame{Format: format, Size: colours.Size, Planes: [3]rr.Plane{rr.Plane(colours.Plane)}}, source)
+}
+
+// Close ends the recording, which counts as cut off until then, and frees the device. It does not close the writer.
+func (r *Recorder) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.network.Close()
+	err := r.err
+	if err == nil {
+		err = writeChunks(r.w, chunk{tagEnd, binary.LittleEndian.AppendUint64(nil, r.frames)})
+	}
+	r.err = rr.ErrClosed
+	return err
+}

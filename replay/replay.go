@@ -1,0 +1,95 @@
+// Package replay records what the network computes, and checks it again on any device.
+//
+// A recording holds the model, the input frames, and for each frame digests of every stage's tokens and of the output.
+// Every device, kernel and tile size gives the same bytes, so a recording made on a CPU proves a GPU right, or names
+// the stage and the place where it goes wrong.
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+
+	"twofold/rr"
+)
+
+// The errors for a file that cannot be read, for [errors.Is].
+var (
+	ErrNotRecording = errors.New("not a Twofold recording")
+	ErrVersion      = errors.New("unsupported version of the recording format")
+	ErrDamaged      = errors.New("damaged recording")
+)
+
+// Mismatch is the error for a frame that does not give the recorded bytes.
+type Mismatch struct {
+	Frame int    // from 1
+	Stage string // the first that differs, by its name in the model, or "output"
+	// Area surrounds all that differs in that stage, in input pixels.
+	Area image.Rectangle
+}
+
+func (m *Mismatch) Error() string {
+	return fmt.Sprintf("frame %d differs from the recording, first in stage %q, at input pixel %v and up to %v",
+		m.Frame, m.Stage, m.Area.Min, m.Area.Max.Sub(image.Pt(1, 1)))
+}
+
+// Report says how far [Verify] came, and on what.
+type Report struct {
+	Frames         int    // that gave the recorded bytes
+	Device, Kernel string // empty if no device was opened
+}
+
+// Verify runs every frame of a recording and compares the results with the recorded ones. The model, the hints and the
+// edge come from the recording, and the other options from o. At the first difference it returns a [*Mismatch].
+func Verify(ctx context.Context, recording io.Reader, o rr.Options) (report Report, err error) {
+	r, err := NewReader(recording, o.MaxPixels)
+	if err != nil {
+		return report, err
+	}
+	o.ModelData, o.Edge = r.model, r.options.Edge
+	n, err := openNetwork(ctx, o)
+	if err != nil {
+		return report, err
+	}
+	defer n.Close()
+	for {
+		report.Device, report.Kernel = n.Device().Name, n.Kernel()
+		if err != nil {
+			return report, err
+		}
+		var e entry
+		if e, err = r.next(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that is cut off
+			return report, nil
+		} else if err != nil {
+			return report, err
+		}
+		if err = n.verify(ctx, e, report.Frames+1); err == nil {
+			report.Frames++
+		}
+	}
+}
+
+// verify runs a frame stage by stage and then in one go, as real frames are, where stages could race.
+func (n *network) verify(ctx context.Context, e entry, number int) error {
+	want := n.blank(e.frame)
+	if err := want.unmarshal(e.digests); err != nil {
+		return err
+	}
+	for _, traced := range []bool{true, false} {
+		got, err := n.digest(ctx, e.frame, e.source, traced)
+		if err != nil {
+			return err
+		}
+		for i, d := range got {
+			if !traced && d.stage != output {
+				continue
+			}
+			if area := d.difference(want[i]).Intersect(image.Rectangle{Max: e.frame.Size}); !area.Empty() {
+				return &Mismatch{number, d.stage, area}
+			}
+		}
+	}
+	return nil
+}
