@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"twofold/internal/exact"
 )
@@ -50,13 +51,17 @@ func Parse(file []byte) (*Model, error) {
 		return nil, err
 	}
 	tensors := m.tensors()
-	for _, t := range tensors {
-		if err := t.read(header[t.name], data); err != nil {
+	spans := make([][2]int, len(tensors))
+	for i, t := range tensors {
+		if spans[i], err = t.read(header[t.name], data); err != nil {
 			return nil, fmt.Errorf("tensor %s: %w", t.name, err)
 		}
 	}
 	if extra := len(header) - 1 - len(tensors); extra > 0 {
 		return nil, fmt.Errorf("%d tensors belong to no stage", extra)
+	}
+	if err := checkCover(spans, len(data)); err != nil {
+		return nil, err
 	}
 	if err := m.Prove(); err != nil {
 		return nil, err
@@ -64,15 +69,31 @@ func Parse(file []byte) (*Model, error) {
 	return m, nil
 }
 
+// checkCover requires that each byte of the data belongs to exactly one tensor.
+func checkCover(spans [][2]int, size int) error {
+	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	end := 0
+	for _, span := range spans {
+		if span[0] != end {
+			return fmt.Errorf("the model file is damaged: its tensors overlap or leave a gap at offset %d", end)
+		}
+		end = span[1]
+	}
+	if end != size {
+		return fmt.Errorf("the model file is damaged: its tensors take %d bytes, and it holds %d", end, size)
+	}
+	return nil
+}
+
 func split(file []byte) (header map[string]json.RawMessage, data []byte, err error) {
 	if len(file) > MaxFileBytes {
 		return nil, nil, fmt.Errorf("%w: it is larger than %d MiB", errForeign, MaxFileBytes>>20)
 	}
-	if len(file) < 9 || file[8] != '{' {
-		return nil, nil, errForeign
+	if len(file) < 9 {
+		return nil, nil, fmt.Errorf("%w, or cut off: it holds %d bytes", errForeign, len(file))
 	}
 	size, rest := binary.LittleEndian.Uint64(file), file[8:]
-	if size > MaxFileBytes {
+	if size > MaxFileBytes || rest[0] != '{' {
 		return nil, nil, errForeign
 	}
 	if size > uint64(len(rest)) {
@@ -98,19 +119,22 @@ func fromMetadata(raw json.RawMessage) (*Model, error) {
 		return nil, fmt.Errorf("the model's token size: %w", err)
 	}
 	var shapes []Shape
-	if err := json.Unmarshal([]byte(meta.Stages), &shapes); err != nil {
+	decoder := json.NewDecoder(strings.NewReader(meta.Stages))
+	decoder.DisallowUnknownFields() // to ignore one would be to run another network
+	if err := decoder.Decode(&shapes); err != nil {
 		return nil, fmt.Errorf("the model's stage list: %w", err)
 	}
 	return New(token, shapes)
 }
 
-func (t tensor) read(raw json.RawMessage, data []byte) error {
+// read fills the tensor from the data, and returns the offsets that it came from.
+func (t tensor) read(raw json.RawMessage, data []byte) (span [2]int, err error) {
 	var e entry
 	if json.Unmarshal(raw, &e) != nil {
-		return errors.New("missing or damaged")
+		return span, errors.New("missing or damaged")
 	}
 	if e.Dtype != t.grid.dtype || !slices.Equal(e.Shape, t.shape) {
-		return fmt.Errorf("is %q %v, and must be %q %v", e.Dtype, e.Shape, t.grid.dtype, t.shape)
+		return span, fmt.Errorf("is %q %v, and must be %q %v", e.Dtype, e.Shape, t.grid.dtype, t.shape)
 	}
 	fp8, size := t.grid == &weightGrid, len(t.values)
 	if !fp8 {
@@ -118,10 +142,10 @@ func (t tensor) read(raw json.RawMessage, data []byte) error {
 	}
 	begin, end := e.Offsets[0], e.Offsets[1]
 	if begin < 0 || end < begin || end-begin != size {
-		return fmt.Errorf("its offsets %v do not span %d bytes", e.Offsets, size)
+		return span, fmt.Errorf("its offsets %v do not span %d bytes", e.Offsets, size)
 	}
 	if end > len(data) {
-		return errCutOff
+		return span, errCutOff
 	}
 	for i := range t.values {
 		if fp8 {
@@ -130,7 +154,7 @@ func (t tensor) read(raw json.RawMessage, data []byte) error {
 			t.values[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[begin+4*i:]))
 		}
 	}
-	return nil
+	return e.Offsets, nil
 }
 
 // Marshal returns the model's file. Its weights must be FP8 values.
