@@ -57,7 +57,7 @@ def _train(
     shape = Shape(recipe.token, recipe.outline, args.device)
     network = network_for(shape, plain=args.plain or args.device == "cpu")
     sample = partial(pool.sample, recipe.batch, recipe.crop)
-    trainer = Trainer(network, weights.to(args.device), sample)
+    trainer = Trainer(network, weights.to(args.device), sample, recipe.decay)
     validation, burst = pool.validation(), 1 if args.device == "cpu" else 10
     began, steps, refreshes = time.monotonic(), 0, 0
 

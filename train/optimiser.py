@@ -9,7 +9,6 @@ from torch.nn.functional import pad
 from train.shape import CHANNELS, Grid, Shape
 
 _MOMENTUM = 0.95
-_DECAY = 0.02
 _SQUARE_MEMORY = 0.99
 _AVERAGE_MEMORY = 0.995
 _ADAM_RATE = 0.25
@@ -20,7 +19,7 @@ _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 class Optimiser:
     """Updates weights in place, and never waits for the device."""
 
-    def __init__(self, shape: Shape, weights: Tensor) -> None:
+    def __init__(self, shape: Shape, weights: Tensor, decay: float) -> None:
         self._shape, self.weights = shape, weights
         self.average = weights.clone()
         self._momentum = torch.zeros_like(weights)
@@ -46,7 +45,7 @@ class Optimiser:
         back = order.new_zeros(shape.count + 1)
         self._back = back.scatter_(0, self._matrices.flatten(), order)[:-1]
         self._by_muon, self._rates = shape.spread(by_muon), shape.spread(rates)
-        self._decay = self._by_muon * _DECAY
+        self._decay = self._by_muon * decay
 
     def step(self, gradient: Tensor, rate: Tensor, settle_above: Tensor) -> None:
         """Take one step, in which FP8 weights above settle_above stay rounded.

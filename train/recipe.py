@@ -7,7 +7,6 @@ from dataclasses import dataclass, fields, replace
 from train.shape import WINDOW, Shape
 
 _DECAY_FROM = 0.2
-_RMS_FROM = 0.7
 _WARM_UP_STEPS = 200
 _MAX_CROP = 128
 
@@ -23,6 +22,8 @@ class Recipe:
     batch: int = 64
     crop: int = 64
     rate: float = 0.005
+    decay: float = 0.02
+    rms: float = 0.7
     settle: float = 0.15
     start: float = math.nan
     until: float = 1.0
@@ -36,7 +37,7 @@ class Recipe:
         rate *= min(1, (steps + 10) / _WARM_UP_STEPS)
         left = (1 - progress) / self.settle if self.settle else math.inf
         settle_above = 2 ** (7 * left - 7) if left < 1 else math.inf
-        return rate, float(progress >= _RMS_FROM), settle_above
+        return rate, float(progress >= self.rms), settle_above
 
 
 PRESETS = {
@@ -69,7 +70,9 @@ def _check(r: Recipe) -> None:
         "seconds, batch and rate must be positive": all(
             0 < value < math.inf for value in (r.seconds, r.batch, r.rate)
         ),
-        "settle must be from 0 to 1": 0 <= r.settle <= 1,
+        "decay, rms and settle must be from 0 to 1": all(
+            0 <= value <= 1 for value in (r.decay, r.rms, r.settle)
+        ),
         "start and until must rise, from 0 to 1": 0 < r.until <= 1
         and (math.isnan(r.start) or 0 <= r.start < r.until),
     }

@@ -43,10 +43,14 @@ class Trainer:
     """Trains weights in place on the batches that sample returns."""
 
     def __init__(
-        self, network: Network, weights: Tensor, sample: Callable[[], Batch]
+        self,
+        network: Network,
+        weights: Tensor,
+        sample: Callable[[], Batch],
+        decay: float,
     ) -> None:
         self._network, self._sample = network, sample
-        self.optimiser = Optimiser(network.shape, weights)
+        self.optimiser = Optimiser(network.shape, weights, decay)
         self._controls = torch.tensor([0, 0, torch.inf], device=weights.device)
         self._loss = torch.zeros((), device=weights.device)
         self._replay = _captured(self._step) if weights.is_cuda else self._step

@@ -39,7 +39,9 @@ def _rgba(picture: Tensor, depth: int) -> bytes:
 
 def _codes(tokens: Tensor) -> bytes:
     # Adding zero turns -0 into 0.
-    return (tokens * 4 + 0.0).to(torch.float8_e4m3fn).view(torch.uint8).numpy().tobytes()
+    return (
+        (tokens / 4 + 0.0).to(torch.float8_e4m3fn).view(torch.uint8).numpy().tobytes()
+    )
 
 
 def _case(shape: Shape, weights: Tensor, number: int) -> dict[str, object]:

@@ -1,0 +1,328 @@
+"""The block's kernels. Each program loops over windows and keeps its weights.
+
+A block's input and output are grids. What lies between is stored window by window,
+with the mirrored tokens that edge windows have. A backward kernel sums its weights'
+gradients over its loop, and adds them to memory once.
+"""
+
+import triton
+import triton.language as tl
+from triton.language import constexpr, tensor
+
+from train.fused.tiles import (
+    act,
+    add_matrix,
+    add_row,
+    cells,
+    clamp,
+    half,
+    matrix,
+    mirror,
+    norm_backward,
+    norm_scale,
+    q8,
+    rcp,
+    round8,
+    row,
+    token_cells,
+    unless_clamped,
+    window_cells,
+    window_tokens,
+)
+
+# One compilation serves every size.
+_kernel = triton.jit(do_not_specialize=["count", "side", "shift"])
+
+
+@triton.jit
+def _neighbours() -> tuple[tensor, tensor, tensor]:
+    """Return dy, dx and the channel of the 256 values around a token."""
+    k = tl.arange(0, 256)[None, :]
+    tap = k // 32 + k // 128
+    return tap // 3 - 1, tap % 3 - 1, k % 32
+
+
+@_kernel
+def conv_forward(
+    tokens: tensor,
+    conv: tensor,
+    first: tensor,
+    slopes: tensor,
+    count: tensor,
+    side: tensor,
+    shift: tensor,
+) -> None:
+    """Write first = x + act(conv(x)). The matrix has the centre tap last."""
+    around, centre = matrix(conv, 256, 32), matrix(conv + 256 * 32, 32, 32)
+    bias = row(conv, 288, 32)
+    dy, dx, channel = _neighbours()
+    for window in range(tl.program_id(0), count, tl.num_programs(0)):
+        picture, y, x = window_tokens(window, side, shift)
+        grid = tokens + picture * side * side * 32
+        own = tl.load(grid + token_cells(mirror(y, side) * side + mirror(x, side)))
+        near = mirror(y[:, None] + dy, side) * side + mirror(x[:, None] + dx, side)
+        sums = tl.dot(tl.load(grid + (near * 32 + channel)), around)
+        a, slope = act(tl.dot(own, centre, sums) + bias)
+        here = window * 2048 + cells(64, 32)
+        tl.store(first + here, clamp(own + ((a + half(2)) - half(2)), -4, 4))
+        tl.store(slopes + here, slope)
+
+
+@triton.jit
+def _head(
+    qkv: tensor, position: tensor, out: tensor, head: tensor
+) -> tuple[tensor, ...]:
+    """Load a head's weights. Its position bias comes with the 192 of exact.Exp."""
+    q = qkv + head * 3 * 33 * 16
+    k, v = q + 33 * 16, q + 66 * 16
+    return (
+        matrix(q, 32, 16),
+        row(q, 32, 16),
+        matrix(k, 32, 16),
+        row(k, 32, 16),
+        matrix(v, 32, 16),
+        matrix(position + head * 4096, 64, 64) + half(192),
+        matrix(out + head * 512, 16, 32),
+    )
+
+
+@triton.jit
+def _project(n: tensor, head: tl.tuple) -> tuple[tensor, tensor, tensor]:
+    w_q, q_bias, w_k, k_bias, w_v, _, _ = head
+    q, k, v = tl.dot(n, w_q), tl.dot(n, w_k), tl.dot(n, w_v)
+    return q8(q + q_bias), q8(k + k_bias), q8(v)
+
+
+@triton.jit
+def _softmax(q: tensor, k: tensor, bias: tensor) -> tuple[tensor, tensor, tensor]:
+    """Return the shares, the column of 1 / their sums, and which were not clamped."""
+    raised = tl.dot(q, tl.trans(k)).to(tl.float16) + bias
+    held = clamp(raised, 186, 200.75)
+    # The bits of 192 are 0x5A00 and its step is 1/8; those of 1 are 120 << 7.
+    e = ((held.to(tl.int16, bitcast=True) - (0x5A00 - 120)) << 7).to(
+        tl.float16, bitcast=True
+    )
+    z = tl.sum(e.to(tl.float32), 1)
+    whole = (z.to(tl.int32, bitcast=True) & 0x7F800000).to(tl.float32, bitcast=True)
+    carrier = (whole * 0.125).to(tl.float16)[:, None]
+    return (
+        (e + carrier) - carrier,
+        rcp(z)[:, None],
+        tl.where(held == raised, e, half(0)),
+    )
+
+
+@triton.jit
+def _add_attention(r: tensor, n: tensor, head: tl.tuple) -> tensor:
+    _, _, _, _, _, bias, w_out = head
+    q, k, v = _project(n, head)
+    shares, inverse, _ = _softmax(q, k, bias)
+    return tl.dot(q8(tl.dot(shares, v) * inverse), w_out, r)
+
+
+@_kernel
+def mix_forward(
+    first: tensor,
+    qkv: tensor,
+    position: tensor,
+    out: tensor,
+    up: tensor,
+    down: tensor,
+    normed: tensor,
+    second: tensor,
+    result: tensor,
+    count: tensor,
+    side: tensor,
+    shift: tensor,
+    hidden: constexpr,
+) -> None:
+    """Write second = first + attention, and result = second + MLP."""
+    one, other = _head(qkv, position, out, 0), _head(qkv, position, out, 1)
+    w_up, bias = matrix(up, 32, hidden), row(up, 32, hidden)
+    w_down = matrix(down, hidden, 32)
+    for window in range(tl.program_id(0), count, tl.num_programs(0)):
+        here = window * 2048 + cells(64, 32)
+        h = tl.load(first + here)
+        n = round8(h * norm_scale(h))
+        tl.store(normed + here, n)
+        r = _add_attention(_add_attention(h.to(tl.float32), n, one), n, other)
+        h = clamp(r.to(tl.float16), -4, 4)
+        tl.store(second + here, h)
+        n = round8(h * norm_scale(h))
+        a, _ = act(tl.dot(n, w_up) + bias)
+        r = tl.dot(q8(a), w_down, r)
+        places, inside = window_cells(window, side, shift)
+        tl.store(result + places, q8(r), inside)
+
+
+@_kernel
+def mlp_backward(
+    d_result: tensor,
+    second: tensor,
+    up: tensor,
+    down: tensor,
+    d_second: tensor,
+    d_up: tensor,
+    d_down: tensor,
+    count: tensor,
+    side: tensor,
+    shift: tensor,
+    hidden: constexpr,
+) -> None:
+    """Take the gradient back through the MLP and its norm."""
+    w_up, bias = matrix(up, 32, hidden), row(up, 32, hidden)
+    w_down = matrix(down, hidden, 32)
+    sum_up = tl.zeros((hidden, 32), tl.float32)
+    sum_down = tl.zeros((hidden, 32), tl.float32)
+    sum_bias = tl.zeros((64, hidden), tl.float32)
+    for window in range(tl.program_id(0), count, tl.num_programs(0)):
+        here = window * 2048 + cells(64, 32)
+        places, inside = window_cells(window, side, shift)
+        dy, h = tl.load(d_result + places, inside, 0.0), tl.load(second + here)
+        scale = norm_scale(h)
+        n = round8(h * scale)
+        a, slope = act(tl.dot(n, w_up) + bias)
+        a = q8(a)
+        sum_down = tl.dot(tl.trans(a), dy, sum_down)
+        da = unless_clamped(a, tl.dot(dy, tl.trans(w_down))) * slope
+        sum_up = tl.dot(tl.trans(da), n, sum_up)
+        sum_bias += da
+        dh = norm_backward(h, scale, tl.dot(da, tl.trans(w_up)))
+        tl.store(d_second + here, dy + unless_clamped(h, dh))
+    add_matrix(d_up, tl.trans(sum_up))
+    add_row(d_up, 32, sum_bias)
+    add_matrix(d_down, sum_down)
+
+
+@_kernel
+def attention_backward(
+    d_second: tensor,
+    normed: tensor,
+    qkv: tensor,
+    position: tensor,
+    out: tensor,
+    d_normed: tensor,
+    d_qkv: tensor,
+    d_position: tensor,
+    d_out: tensor,
+    count: tensor,
+) -> None:
+    """Take the gradient back through one head, into that head's own d_normed."""
+    head = tl.program_id(0) % 2
+    weights = _head(qkv, position, out, head)
+    w_q, _q_bias, w_k, _k_bias, w_v, bias, w_out = weights
+    sum_q = tl.zeros((32, 16), tl.float32)
+    sum_k, sum_v, sum_out = sum_q, sum_q, sum_q
+    sum_q_bias = tl.zeros((64, 16), tl.float32)
+    sum_k_bias, sum_position = sum_q_bias, tl.zeros((64, 64), tl.float32)
+    for window in range(tl.program_id(0) // 2, count, tl.num_programs(0) // 2):
+        here = window * 2048 + cells(64, 32)
+        n, dr = tl.load(normed + here), tl.load(d_second + here)
+        q, k, v = _project(n, weights)
+        shares, inverse, free = _softmax(q, k, bias)
+        mean = tl.dot(shares, v) * inverse
+        rounded = q8(mean)
+        sum_out = tl.dot(tl.trans(dr), rounded, sum_out)
+        d_mean = unless_clamped(rounded, tl.dot(dr, tl.trans(w_out)))
+        # Normalising first keeps both products within half precision.
+        dv = tl.dot(tl.trans(shares * inverse.to(tl.float16)), d_mean)
+        centred = tl.dot(d_mean, tl.trans(v)) - tl.sum(d_mean * mean, 1)[:, None]
+        ds = centred.to(tl.float16) * (free * (inverse * 0.693147).to(tl.float16))
+        sum_position += ds
+        dq = unless_clamped(q, tl.dot(ds, k))
+        dk, dv = unless_clamped(k, tl.dot(tl.trans(ds), q)), unless_clamped(v, dv)
+        sum_q_bias += dq
+        sum_k_bias += dk
+        sum_q = tl.dot(tl.trans(n), dq, sum_q)
+        sum_k = tl.dot(tl.trans(n), dk, sum_k)
+        sum_v = tl.dot(tl.trans(n), dv, sum_v)
+        dn = tl.dot(dk, tl.trans(w_k), tl.dot(dq, tl.trans(w_q)))
+        dn = tl.dot(dv, tl.trans(w_v), dn)
+        tl.store(d_normed + head * count * 2048 + here, dn.to(tl.float16))
+    d_qkv += head * 3 * 33 * 16
+    add_matrix(d_qkv, sum_q)
+    add_row(d_qkv, 32, sum_q_bias)
+    add_matrix(d_qkv + 33 * 16, sum_k)
+    add_row(d_qkv, 65, sum_k_bias)
+    add_matrix(d_qkv + 66 * 16, sum_v)
+    add_matrix(d_out + head * 512, tl.trans(sum_out))
+    add_matrix(d_position + head * 4096, sum_position)
+
+
+@_kernel
+def residual_backward(
+    d_second: tensor,
+    d_normed: tensor,
+    first: tensor,
+    slopes: tensor,
+    d_first: tensor,
+    d_sums: tensor,
+    d_tokens: tensor,
+    d_conv: tensor,
+    count: tensor,
+    side: tensor,
+    shift: tensor,
+) -> None:
+    """Take the gradient back to the convolution's sums, and clear d_tokens.
+
+    d_first and d_sums are grids of all the windows inside a border of zeros.
+    """
+    sum_bias, padded = tl.zeros((64, 32), tl.float32), side + 2 * shift + 2
+    for window in range(tl.program_id(0), count, tl.num_programs(0)):
+        here = window * 2048 + cells(64, 32)
+        h, dn = tl.load(first + here), tl.load(d_normed + here).to(tl.float32)
+        dn += tl.load(d_normed + count * 2048 + here)
+        dr, slope = tl.load(d_second + here), tl.load(slopes + here)
+        dr = unless_clamped(h, dr + norm_backward(h, norm_scale(h), dn))
+        sum_bias += dr * slope
+        picture, y, x = window_tokens(window, side, shift)
+        there = token_cells((picture * padded + y + shift + 1) * padded + x + shift + 1)
+        tl.store(d_first + there, dr)
+        tl.store(d_sums + there, dr * slope)
+        places, inside = window_cells(window, side, shift)
+        tl.store(d_tokens + places, tl.zeros((64, 32), tl.float16), inside)
+    add_row(d_conv, 288, sum_bias)
+
+
+@_kernel
+def conv_backward(
+    d_first: tensor,
+    d_sums: tensor,
+    tokens: tensor,
+    conv: tensor,
+    d_tokens: tensor,
+    d_conv: tensor,
+    count: tensor,
+    side: tensor,
+    shift: tensor,
+) -> None:
+    """Add the gradient of each of count padded tokens to the token that it mirrors.
+
+    Thanks to the border of zeros, neighbours lie at fixed offsets and need no mask.
+    """
+    k = tl.arange(0, 256)[:, None]
+    turned = k // 32 * 1024 + k % 32 + tl.arange(0, 32)[None, :] * 32
+    around, centre = tl.load(conv + turned), tl.trans(matrix(conv + 256 * 32, 32, 32))
+    sum_around = tl.zeros((256, 32), tl.float32)
+    sum_centre = tl.zeros((32, 32), tl.float32)
+    padded = side + 2 * shift + 2
+    dy, dx, channel = _neighbours()
+    near = (tl.arange(0, 64)[:, None] - dy * padded - dx) * 32 + channel
+    for tile in range(tl.program_id(0), tl.cdiv(count, 64), tl.num_programs(0)):
+        i, here = tile * 64 + tl.arange(0, 64), tile * 2048 + cells(64, 32)
+        strip, real = i // padded, (i < count)[:, None]
+        y = mirror(strip % padded - shift - 1, side)
+        x = mirror(i % padded - shift - 1, side)
+        places = token_cells((strip // padded * side + y) * side + x)
+        own = tl.load(tokens + places, real, 0.0)
+        d_around, d_centre = (
+            tl.load(d_sums + tile * 2048 + near),
+            tl.load(d_sums + here),
+        )
+        d_own = tl.dot(d_centre, centre, tl.dot(d_around, around))
+        sum_around = tl.dot(tl.trans(d_around), own, sum_around)
+        sum_centre = tl.dot(tl.trans(own), d_centre, sum_centre)
+        d_own = unless_clamped(own, d_own + tl.load(d_first + here))
+        tl.atomic_add(d_tokens + places, d_own, real, sem="relaxed")
+    tl.atomic_add(d_conv + turned, sum_around, sem="relaxed")
+    add_matrix(d_conv + 256 * 32, sum_centre)
