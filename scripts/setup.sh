@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 unset LD_LIBRARY_PATH
 
 debian=(
-	ffmpeg imagemagick libgs-common xvfb xdotool
+	ffmpeg imagemagick libgs-common xvfb xdotool man-db zsh fish
 	libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl-dev
 	"$@"
 )
