@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -28,6 +29,7 @@ type job struct {
 	*command
 	*opening
 	input    fs.FileInfo
+	modelSum uint32
 	recorder *replay.Recorder                // nil without --record
 	record   func(rr.Frame, rr.Source) error // gives the recorder a video frame
 	started  time.Time
@@ -46,7 +48,8 @@ type result struct {
 func newJob(ctx context.Context, c *command) *job {
 	return &job{
 		command: c, opening: newOpening(ctx, c.options()), input: c.statInput(), started: time.Now(),
-		record: func(rr.Frame, rr.Source) error { return nil },
+		modelSum: crc32.ChecksumIEEE(c.modelFile),
+		record:   func(rr.Frame, rr.Source) error { return nil },
 	}
 }
 
@@ -116,20 +119,23 @@ func (j *job) convertPicture(ctx context.Context) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	picture, done, err := j.readPicture(ctx, j.stdin, format)
+	picture, err := j.readPicture(ctx, j.stdin, format)
 	if err != nil {
 		return result{}, err
 	}
-	return done, j.writePicture(ctx, picture, displayName(j.in), j.out, format)
+	return picture.result, j.writePicture(ctx, picture, displayName(j.in), j.out)
 }
 
-// settleOutput gives the output the input's name if it is a folder, with the
-// extension of --format or else the usual one, and checks that it is not the input.
+// settleOutput gives the output the input's name if it is a folder or ends like one,
+// with the extension of --format or else the usual one, and checks that it is not the input.
 func (j *job) settleOutput(usual string) error {
 	if j.out == pipe {
 		return nil
 	}
-	if j.in != pipe && isFolder(j.out) {
+	if j.in != pipe && (isFolder(j.out) || os.IsPathSeparator(j.out[len(j.out)-1])) {
+		if err := os.MkdirAll(j.out, 0o777); err != nil {
+			return err
+		}
 		if j.format != "" {
 			usual = "." + j.format
 		}

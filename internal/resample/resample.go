@@ -27,21 +27,32 @@ func catmullRom(t int64) int64 {
 	return (((5*one-t)*t-8*one*one)*t + 4*one*one*one) >> 33
 }
 
-// filterAt returns the filter for output sample i when from samples become to. Both grids span the same length, so
+// lattice places the samples along an axis: one for each step pixels, the first offset half pixels from the edge.
+type lattice struct{ step, offset int }
+
+var everyPixel = lattice{1, 1}
+
+// place returns where sample i lies, in half pixels.
+func (l lattice) place(i int) int { return 2*l.step*i + l.offset }
+
+// count returns how many samples cover so many pixels.
+func (l lattice) count(pixels int) int { return (pixels + l.step - 1) / l.step }
+
+// filterAt returns the filter for output sample i when from pixels become to. Both grids span the same length, so
 // nothing moves.
-func filterAt(i, from, to int, wrap bool, reuse filter) filter {
+func (l lattice) filterAt(i, from, to int, wrap bool, reuse filter) filter {
 	f := filter{reuse.inputs[:0], reuse.weights[:0]}
-	// Positions count in units of 1/(2*to) input samples, in which every centre is whole.
-	centre, spacing := (2*i+1)*from, 2*from
+	// Positions count in units of 1/(2*to) input pixels, in which every centre is whole.
+	centre, spacing, n := l.place(i)*from, 2*l.step*from, l.count(from)
 	var total int64
-	for j := (centre-2*spacing)/(2*to) - 1; (2*j+1)*to < centre+2*spacing; j++ {
-		distance := max((2*j+1)*to-centre, centre-(2*j+1)*to)
+	for j := (centre-2*spacing)/(2*l.step*to) - 1; l.place(j)*to < centre+2*spacing; j++ {
+		distance := max(l.place(j)*to-centre, centre-l.place(j)*to)
 		if distance >= 2*spacing {
 			continue
 		}
-		input := frame.Mirror(j, from)
+		input := frame.Mirror(j, n)
 		if wrap {
-			input = (j%from + from) % from
+			input = (j%n + n) % n
 		}
 		weight := catmullRom(int64(distance) << 16 / int64(spacing))
 		f.inputs, f.weights, total = append(f.inputs, int32(input)), append(f.weights, int32(weight)), total+weight
@@ -62,14 +73,14 @@ func Reduce(ctx context.Context, src raster.Raster, size image.Point, wrap bool)
 	dst := src.Blank(size)
 	across := make([]filter, size.X)
 	for x := range across {
-		across[x] = filterAt(x, src.Size.X, size.X, wrap, filter{})
+		across[x] = everyPixel.filterAt(x, src.Size.X, size.X, wrap, filter{})
 	}
 	weighted := !src.Opaque()
 	raster.Bands(size.Y, func(top, bottom int) {
 		sums := make([]int64, src.Size.X*src.Channels)
 		var down filter
 		for y := top; y < bottom && ctx.Err() == nil; y++ {
-			down = filterAt(y, src.Size.Y, size.Y, wrap, down)
+			down = everyPixel.filterAt(y, src.Size.Y, size.Y, wrap, down)
 			clear(sums)
 			for k, input := range down.inputs {
 				addRow(sums, src.Row(int(input)), src.Bytes, int64(down.weights[k]), weighted)

@@ -44,9 +44,9 @@ uint placed(int v, int i) { return uint(clamp((v + (1 << (19 - DEPTH))) >> (20 -
 void packLuma(Plane plane, ivec2 word) {
     if (word.x >= plane.stride) return;
     uint bits = 0;
-    EACH(i, 4) {
+    ROLLED(i, PER_WORD) {
         ivec2 p = ivec2(word.x * PER_WORD + i, word.y);
-        if (i < PER_WORD && p.x < plane.size.x) bits |= placed(16 * luma(colourAt(p)) + remainder(p, FULL, FULL).x, i);
+        if (p.x < plane.size.x) bits |= placed(16 * luma(colourAt(p)) + remainder(p, FULL, FULL).x, i);
     }
     words[plane.first + word.y * plane.stride + word.x] = bits;
 }
@@ -57,9 +57,9 @@ void main() {
     if (!inside(word, ivec2(planes[1].stride, planes[1].size.y))) return;
 
     uvec2 bits = uvec2(0);
-    EACH(i, 4) {
+    ROLLED(i, PER_WORD) {
         ivec2 p = ivec2(word.x * PER_WORD + i, word.y) << chromaShift();
-        if (i < PER_WORD && p.x < stage.outSize.x) {
+        if (p.x < stage.outSize.x) {
             ivec2 c = 16 * (chroma(average(p)) + NEUTRAL) + remainder(p, ACROSS, DOWN).yz;
             bits |= uvec2(placed(c.x, i), placed(c.y, i));
         }
