@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -39,9 +38,6 @@ func Open(path, device string) (Shader, error) {
 	}
 	return shader, nil
 }
-
-// Name returns what tables call the shader in a file.
-func Name(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // passName marks the shader's own passes among libplacebo's.
 const passName = "peer pass"

@@ -14,7 +14,7 @@ import (
 type Faults struct {
 	Method string `json:"method"`
 	// Grid is the most that the mean error at one position in the window grid departs from that at all, as a share.
-	Grid float64 `json:"grid"`
+	Grid float64 `json:"grid,omitempty"`
 	// Flicker is the rms change of the luma error from one frame of a slow pan to the next, in levels.
 	Flicker float64 `json:"flicker"`
 	// Tint is the most that two channels of a pixel differ when the input is grey, in levels.
@@ -27,15 +27,14 @@ type Faults struct {
 // FaultProbe says how faults are looked for.
 type FaultProbe struct {
 	Input protocol.Input
-	Grid  int // the period of the window grid, in input pixels
 }
 
 // Measure runs one method on the middles of some pictures, and on gradients of its own.
 func (p FaultProbe) Measure(ctx context.Context, pictures []Picture, m Method) (Faults, error) {
 	faults := Faults{Method: m.Name}
-	cells := make([]float64, p.Grid*p.Grid)
+	cells := make([]float64, m.Grid*m.Grid)
 	for _, picture := range pictures {
-		whole, err := picture.Load(2 * p.gridSide())
+		whole, err := picture.Load(2 * gridSide(m.Grid))
 		if err != nil {
 			return faults, err
 		}
@@ -50,7 +49,7 @@ func (p FaultProbe) Measure(ctx context.Context, pictures []Picture, m Method) (
 }
 
 func (p FaultProbe) addPicture(ctx context.Context, faults *Faults, cells []float64, whole *image.NRGBA, m Method) error {
-	if err := p.addGridErrors(ctx, cells, middle(whole, 2*p.gridSide()), m); err != nil {
+	if err := p.addGridErrors(ctx, cells, middle(whole, 2*gridSide(m.Grid)), m); err != nil {
 		return err
 	}
 	part := middle(whole, 384)
@@ -161,7 +160,11 @@ func FaultTable(faults []Faults) string {
 		"Method", "Window grid", "Flicker on a pan", "Tint on grey", "Gradient error, rms", "Gradient error, most",
 	}}
 	for _, f := range faults {
-		t.Add(f.Method, fmt.Sprintf("%.1f%%", 100*f.Grid), fmt.Sprintf("%.3f", f.Flicker), fmt.Sprint(f.Tint),
+		var grid string
+		if f.Grid > 0 {
+			grid = fmt.Sprintf("%.1f%%", 100*f.Grid)
+		}
+		t.Add(f.Method, grid, fmt.Sprintf("%.3f", f.Flicker), fmt.Sprint(f.Tint),
 			fmt.Sprintf("%.3f", f.GradientRMS), fmt.Sprintf("%.2f", f.GradientMax))
 	}
 	return t.String()

@@ -8,14 +8,11 @@ import (
 	"twofold/bench/internal/protocol"
 )
 
-// Sizes in input pixels: the part whose error is measured, and the least that lies round it.
-const (
-	gridMeasured = 64
-	gridMargin   = 16
-)
+// gridMargin is the least that lies round the part whose error is measured, in input pixels.
+const gridMargin = 16
 
 // gridSide is how many input pixels each way it takes to shift the measured part through every offset.
-func (p FaultProbe) gridSide() int { return gridMeasured + 2*gridMargin + 2*p.Grid }
+func gridSide(grid int) int { return max(64, grid) + 2*gridMargin + 2*grid }
 
 // addGridErrors adds each input pixel's absolute luma error to the cell for its position in the grid. The picture
 // is shifted through every offset, so every cell sees the same content and only the method can make them differ.
@@ -24,19 +21,19 @@ func (p FaultProbe) addGridErrors(ctx context.Context, cells []float64, picture 
 	if err != nil {
 		return err
 	}
-	view := image.Rect(0, 0, p.gridSide()-p.Grid, p.gridSide()-p.Grid)
-	measured := low.Rect.Inset(gridMargin + p.Grid)
+	view := image.Rect(0, 0, gridSide(m.Grid)-m.Grid, gridSide(m.Grid)-m.Grid)
+	measured := low.Rect.Inset(gridMargin + m.Grid)
 	want := protocol.Luma(truth.SubImage(doubled(measured)).(*image.NRGBA))
 	shifts, err := inParallel(ctx, len(cells), func(ctx context.Context, i int) ([]float64, error) {
-		offset := image.Pt(i%p.Grid, i/p.Grid)
+		offset := image.Pt(i%m.Grid, i/m.Grid)
 		got, err := m.Upscale(ctx, protocol.Crop(low, view.Add(offset)), p.Input.Hint)
 		if err != nil {
 			return nil, err
 		}
 		at, sums := measured.Sub(offset), make([]float64, len(cells))
 		for k, luma := range protocol.Luma(got.SubImage(doubled(at)).(*image.NRGBA)) {
-			x, y := at.Min.X+k%(2*gridMeasured)/2, at.Min.Y+k/(2*gridMeasured)/2
-			sums[y%p.Grid*p.Grid+x%p.Grid] += math.Abs(float64(luma - want[k]))
+			x, y := at.Min.X+k%(2*at.Dx())/2, at.Min.Y+k/(2*at.Dx())/2
+			sums[y%m.Grid*m.Grid+x%m.Grid] += math.Abs(float64(luma - want[k]))
 		}
 		return sums, nil
 	})

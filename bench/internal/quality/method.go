@@ -11,6 +11,7 @@ import (
 // Method is one way of doubling a picture. It must be safe for concurrent use.
 type Method struct {
 	Name string
+	Grid int // the period of its window grid in input pixels, a power of two; 0 if it has none
 	// Upscale is told, as a --source value, how the picture was made; it may ignore that.
 	Upscale func(ctx context.Context, low *image.NRGBA, hint string) (*image.NRGBA, error)
 }
@@ -22,5 +23,5 @@ var (
 )
 
 func plain(name string, double func(*image.NRGBA) *image.NRGBA) Method {
-	return Method{name, func(_ context.Context, low *image.NRGBA, _ string) (*image.NRGBA, error) { return double(low), nil }}
+	return Method{Name: name, Upscale: func(_ context.Context, low *image.NRGBA, _ string) (*image.NRGBA, error) { return double(low), nil }}
 }

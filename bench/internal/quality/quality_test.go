@@ -1,7 +1,6 @@
 package quality
 
 import (
-	"context"
 	"image"
 	"math"
 	"os"
@@ -105,7 +104,8 @@ func TestListFindsClassesAndPassesOverOtherFiles(t *testing.T) {
 func TestFaultsAreFoundWhereTheyArePlanted(t *testing.T) {
 	pictures := list(t, sceneFolder(t, 208, "scene.png"))
 	measure := func(m Method) Faults {
-		faults, err := FaultProbe{protocol.Inputs[0], 4}.Measure(context.Background(), pictures, m)
+		m.Grid = 4
+		faults, err := FaultProbe{protocol.Inputs[0]}.Measure(t.Context(), pictures, m)
 		if err != nil {
 			t.Fatal(err)
 		}

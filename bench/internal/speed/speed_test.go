@@ -1,0 +1,118 @@
+package speed
+
+import (
+	"context"
+	"errors"
+	"image"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"twofold/internal/model"
+	"twofold/rr"
+)
+
+func TestPercentilesAreMeasuredTimes(t *testing.T) {
+	var times []time.Duration
+	for i := range 200 {
+		times = append(times, time.Duration(i*7%200+1)*time.Millisecond)
+	}
+	if got := spreadOf(times); got != (Spread{100, 198}) {
+		t.Errorf("1 to 200 ms give %v", got)
+	}
+	if got := spreadOf(times[:1]); got != (Spread{1, 1}) {
+		t.Errorf("one time of 1 ms gives %v", got)
+	}
+}
+
+// slowStarter takes a second for each of its first frames, and a millisecond from then on.
+type slowStarter struct{ slowFrames int }
+
+func (*slowStarter) Upscale(src *image.NRGBA) (*image.NRGBA, error) { return src, nil }
+
+func (s *slowStarter) Repeat() (time.Duration, error) {
+	if s.slowFrames--; s.slowFrames >= 0 {
+		return time.Second, nil
+	}
+	return time.Millisecond, nil
+}
+
+func TestTheWarmUpIsLeftOut(t *testing.T) {
+	for _, c := range []struct {
+		limit        time.Duration
+		warmUp, runs int
+	}{{time.Hour, 5, 50}, {0, 1, 1}} {
+		r, err := NewTimer(50, c.limit).Peer(t.Context(), &slowStarter{c.warmUp}, 9)
+		if err != nil || r.Runs != c.runs || r.Frame != (Spread{1, 1}) {
+			t.Errorf("with a limit of %v: %+v, %v", c.limit, r, err)
+		}
+	}
+}
+
+// faulty spoils one call of UpscaleFrame, or what Stream writes.
+type faulty struct {
+	*rr.Upscaler
+	calls    int
+	skipped  int // the call that writes nothing
+	inStream bool
+}
+
+func (f *faulty) UpscaleFrame(ctx context.Context, dst, src rr.Frame) error {
+	if f.calls++; f.calls == f.skipped {
+		return nil
+	}
+	return f.Upscaler.UpscaleFrame(ctx, dst, src)
+}
+
+func (f *faulty) Stream(ctx context.Context, format rr.Format, size image.Point, read, write func(rr.Frame) error) error {
+	return f.Upscaler.Stream(ctx, format, size, read, func(dst rr.Frame) error {
+		if f.inStream {
+			dst.Planes[0].Pix[77]++
+		}
+		return write(dst)
+	})
+}
+
+func TestWrongBytesGetNoTime(t *testing.T) {
+	m := Model{filepath.Join(t.TempDir(), "tiny.safetensors"), model.Random(1, 2, "b")}
+	file, err := m.Marshal()
+	if err := errors.Join(err, os.WriteFile(m.Path, file, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	u, err := rr.New(t.Context(), rr.Options{Model: m.Path, Device: "0", Kernel: "portable"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer u.Close()
+	timer := NewTimer(4, time.Hour)
+	for _, f := range []*faulty{{Upscaler: u, skipped: 1}, {Upscaler: u, skipped: 5}, {Upscaler: u, inStream: true}} {
+		if r, err := timer.Ours(t.Context(), f, m, 9); !errors.Is(err, errWrongBytes) {
+			t.Errorf("%+v gave %+v, %v", f, r, err)
+		}
+	}
+	r, err := timer.Ours(t.Context(), &faulty{Upscaler: u}, m, 9)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// 8x5 tokens of 32 bytes: a gather of 48 inputs, a block with a hidden width of 64, and a head of 48 outputs.
+	const macs, bytes = 40 * 32 * (48 + (9*32 + 4*32 + 2*64 + 2*64) + 48), 4*40*32 + (2+4)*16*9*4
+	if r.MACs != macs || r.Bytes != bytes || r.Runs != 4 || len(r.Stages) != 3 {
+		t.Errorf("want %d MACs and %d bytes in 4 runs of 3 stages: %+v", macs, bytes, r)
+	}
+	if min(r.Frame.Median, r.Peak.MACs, r.Peak.Bytes, r.Stream.FramesPerSecond, r.Stream.Latency.Median) <= 0 {
+		t.Errorf("something was not measured: %+v", r)
+	}
+}
+
+func TestTablesSetTimesAgainstThePeak(t *testing.T) {
+	text := Tables([]Result{
+		{Method: "m", Device: "D", Kernel: "k", Height: 720, Frame: Spread{2, 3}, MACs: 1e11, Bytes: 3e8, Peak: Peak{2e14, 1e12}, Arena: 1 << 26, Hash: "abcd", Runs: 7},
+		{Method: "m", Device: "D", Kernel: "reference", Height: 720, Frame: Spread{30, 30}},
+	})
+	text = strings.Join(strings.Fields(text), " ")
+	if want := "| m | k | 720p | 2.000 | 3.000 | 100.0 | 50 | 200 | 25% | 0.500 | 0.300 | 64.0 | 15.0 | abcd | 7 |"; !strings.Contains(text, want) {
+		t.Errorf("%s\nlacks\n%s", text, want)
+	}
+}

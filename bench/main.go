@@ -1,0 +1,74 @@
+// Command bench measures Twofold's speed and quality beside its peers; docs/benchmarks.md has the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/pflag"
+)
+
+// command defines its flags and returns what to do once they are parsed.
+type command struct {
+	name, operands, summary string
+	define                  func(*pflag.FlagSet) action
+}
+
+type action func(ctx context.Context, operands []string, stdout io.Writer) error
+
+var commands = []command{
+	{"speed", "", "time models, kernels and mpv shaders", speedCommand},
+	{"quality", "DIR...", "score them on folders of full-size pictures", qualityCommand},
+	{"faults", "DIR...", "look for a window grid, flicker, tints and bands", faultsCommand},
+	{"table", "JSON...", "print saved results, taken together", tableCommand},
+	{"plot", "JSON...", "draw quality against time from saved results", plotCommand},
+	{"before-after", "", "draw enlarged parts of our own scene", beforeAfterCommand},
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+// run returns 0, 1 for a failure or 2 for wrong usage.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	usage := "Usage: go run ./bench COMMAND [--help]\n\n"
+	for _, c := range commands {
+		if len(args) > 0 && args[0] == c.name {
+			return c.run(ctx, args[1:], stdout, stderr)
+		}
+		usage += fmt.Sprintf("  %-18s%s\n", c.name+" "+c.operands, c.summary)
+	}
+	_, _ = io.WriteString(stderr, usage)
+	return 2
+}
+
+func (c command) run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags, flags.Usage = false, func() {}
+	act := c.define(flags)
+	usage := fmt.Sprintf("Usage: go run ./bench %s [flags] %s\n\n%s", c.name, c.operands, flags.FlagUsages())
+	err := flags.Parse(args)
+	if err == nil && (flags.NArg() == 0) != (c.operands == "") {
+		err = errors.New("wrong number of names")
+	}
+	switch {
+	case errors.Is(err, pflag.ErrHelp):
+		_, _ = io.WriteString(stdout, usage)
+		return 0
+	case err != nil:
+		_, _ = fmt.Fprintf(stderr, "bench: %v\n%s", err, usage)
+		return 2
+	}
+	if err := act(ctx, flags.Args(), stdout); err != nil {
+		_, _ = fmt.Fprintln(stderr, "bench:", err)
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"twofold/bench/internal/peer"
+	"twofold/bench/internal/speed"
+	"twofold/internal/engine"
+	"twofold/rr"
+	"twofold/rr/weights"
+)
+
+func speedCommand(flags *pflag.FlagSet) action {
+	subjects := defineSubjects(flags, weights.Names())
+	kernels := flags.StringSlice("kernel", nil, "`KERNELS` as for upscale, or all; by default, the device's best of each kind")
+	heights := flags.IntSlice("height", []int{360, 720, 1080, 2160}, "`HEIGHTS` of the 16:9 input")
+	runs := flags.Int("runs", 1000, "time at most `N` frames of each")
+	limit := flags.Duration("limit", time.Second, "start no frame of each after this `DURATION`")
+	out := defineOutput(flags)
+	return func(ctx context.Context, _ []string, stdout io.Writer) error {
+		const mostHeight = 8640
+		if *runs < 1 || slices.Min(*heights) < 1 || slices.Max(*heights) > mostHeight {
+			return fmt.Errorf("--runs must be at least 1, and --height from 1 to %d", mostHeight)
+		}
+		openers, err := subjects.entrants(*kernels)
+		if err != nil {
+			return err
+		}
+		results, failures := race(ctx, speed.NewTimer(*runs, *limit), openers, *heights)
+		return errors.Join(failures, out.write(stdout, report{Speed: results}))
+	}
+}
+
+// entrant is an upscaler that is compiled and ready to be timed.
+type entrant struct {
+	method, kernel string
+	time           func(context.Context, *speed.Timer, int) (speed.Result, error)
+	close          func()
+}
+
+type opener func(context.Context) (entrant, error)
+
+// race compiles everything at once, and then times one thing at a time. One that fails does not stop the others.
+func race(ctx context.Context, timer *speed.Timer, openers []opener, heights []int) (results []speed.Result, err error) {
+	entrants, failures := make([]entrant, len(openers)), make([]error, len(openers))
+	var opening sync.WaitGroup
+	for i, open := range openers {
+		opening.Go(func() { entrants[i], failures[i] = open(ctx) })
+	}
+	opening.Wait()
+	for i, e := range entrants {
+		if failures[i] != nil {
+			continue
+		}
+		for _, height := range heights {
+			r, err := e.time(ctx, timer, height)
+			if err != nil {
+				failures[i] = fmt.Errorf("%s, %s, %dp: %w", e.method, e.kernel, height, err)
+				break
+			}
+			r.Method, r.Kernel = e.method, e.kernel
+			results = append(results, r)
+		}
+		e.close()
+	}
+	return results, errors.Join(failures...)
+}
+
+func (s *subjects) entrants(kernels []string) ([]opener, error) {
+	device, err := s.findDevice()
+	if err != nil {
+		return nil, err
+	}
+	if len(s.shaders) > 0 && device.Index == engine.CPU {
+		return nil, errors.New("mpv shaders cannot be timed on the CPU: name a Vulkan device with --device")
+	}
+	var openers []opener
+	for _, path := range s.models {
+		m, err := loadModel(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, kernel := range kernelsOn(device, kernels) {
+			openers = append(openers, ourEntrant(speed.Model{Path: path, Model: m}, rr.Options{Model: path, Device: device.ID(), Kernel: kernel, Notify: notify}))
+		}
+	}
+	for _, path := range s.shaders {
+		openers = append(openers, peerEntrant(path, device.Name))
+	}
+	return openers, nil
+}
+
+// kernelsOn returns the kernels to time. The reference and those that are opt-in run only when they are named.
+func kernelsOn(device engine.Device, named []string) (kernels []string) {
+	all := slices.Equal(named, []string{"all"})
+	if len(named) > 0 && !all {
+		return named
+	}
+	for _, v := range device.Variants {
+		switch {
+		case v.OptIn || v.Kernel == "reference":
+		case all:
+			kernels = append(kernels, v.Name)
+		case !slices.Contains(kernels, v.Kernel):
+			kernels = append(kernels, v.Kernel)
+		}
+	}
+	return kernels
+}
+
+func ourEntrant(m speed.Model, options rr.Options) opener {
+	return func(ctx context.Context) (entrant, error) {
+		u, err := rr.New(ctx, options)
+		if err != nil {
+			return entrant{}, fmt.Errorf("%s: %w", m.Path, err)
+		}
+		return entrant{nameOf(m.Path), u.Kernel(), func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
+			return t.Ours(ctx, u, m, height)
+		}, u.Close}, nil
+	}
+}
+
+func peerEntrant(path, device string) opener {
+	return func(context.Context) (entrant, error) {
+		shader, err := peer.Open(path, device)
+		if err != nil {
+			return entrant{}, err
+		}
+		if _, err := shader.Upscale(image.NewNRGBA(image.Rect(0, 0, 16, 16))); err != nil {
+			shader.Close()
+			return entrant{}, fmt.Errorf("%s: %w", path, err)
+		}
+		return entrant{nameOf(path), "libplacebo", func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
+			r, err := t.Peer(ctx, shader, height)
+			r.Device = device
+			return r, err
+		}, shader.Close}, nil
+	}
+}
