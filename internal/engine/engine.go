@@ -40,6 +40,7 @@ type Engine struct {
 	mu      sync.RWMutex
 	choices []Choice // the one in use, then what is left to fall back on
 	session *session // nil until it is needed, and after a failure
+	held    bool     // see Hold
 	closed  bool
 
 	runs   runPool
@@ -181,6 +182,9 @@ func (e *Engine) recover(s *session, r *run, cause error) error {
 				return fmt.Sprintf("%s: %v; using smaller tiles", s.choice, cause), nil
 			}
 			return "", nil
+		}
+		if e.held {
+			return "", cause
 		}
 		e.closeSession()
 		return e.fallBack(cause)

@@ -49,6 +49,10 @@ func (r *run) on(ctx context.Context, s *session) (err error) {
 	if r.plan, err = s.planFor(shape{use{r.task.Model, r.task.Src.Format}, size, r.task.tileSide()}); err != nil {
 		return err
 	}
+	if r.task.Drive != nil {
+		r.used = 0
+		return r.task.Drive(r.plan)
+	}
 	r.ctx, r.backend, r.used = ctx, s.backend, min(Overlap, len(r.plan.Tiles))
 	if s.choice.Device.Index == CPU {
 		r.used = 1 // one tile already has all the cores

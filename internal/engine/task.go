@@ -20,6 +20,8 @@ type Task struct {
 
 	// Pixels, unless nil, stands in for the memory of Src and Dst, of which only the format and the size count.
 	Pixels Pixels
+	// Drive, unless nil, runs the plan on the back end of Hold, in place of the engine. Dst then needs no memory.
+	Drive func(*plan.Plan) error
 }
 
 // Pixels is a picture whose layout no back end knows. It is converted a tile at a time, and tiles overlap in time.
@@ -47,7 +49,7 @@ func (t *Task) check() error {
 	if f := t.Src.Format; t.Wrap && f.PlaneRect(1, t.Src.Bounds()).Max.Mul(2) != f.PlaneRect(1, t.Dst.Bounds()).Max {
 		return fmt.Errorf("%w: with subsampled chroma, only even sizes can wrap", ErrInvalid)
 	}
-	if t.Pixels != nil {
+	if t.Pixels != nil || t.Drive != nil {
 		return nil
 	}
 	if err := checkPlanes("input", t.Src); err != nil {

@@ -22,6 +22,14 @@ type Stage struct {
 	Time time.Duration
 }
 
+// Total returns the time of all stages.
+func Total(stages []Stage) (total time.Duration) {
+	for _, stage := range stages {
+		total += stage.Time
+	}
+	return total
+}
+
 // Status is what the main panel says.
 type Status struct {
 	Headline string // the frame rate, or what stands in for it
@@ -61,12 +69,12 @@ func (p *Painter) Status(status Status) *image.RGBA {
 
 func (s sheet) bars(stages []Stage, y, right, step float64) {
 	const barX, numberWidth = padding + 104, 52
-	var total, longest time.Duration = 0, 1
+	longest := time.Duration(1)
 	for _, stage := range stages {
-		total, longest = total+stage.Time, max(longest, stage.Time)
+		longest = max(longest, stage.Time)
 	}
 	s.text(s.strong, bright, padding, y, "Network")
-	s.textRight(s.strong, bright, right, y, milliseconds(total)+" ms")
+	s.textRight(s.strong, bright, right, y, milliseconds(Total(stages))+" ms")
 	y += 3
 	track := right - numberWidth - barX
 	for _, stage := range stages {

@@ -119,6 +119,12 @@ func (p *Player[Frame]) Pause(paused bool) {
 	p.Again()
 }
 
+// Halt pauses without asking for any frame, as after a failure.
+func (p *Player[Frame]) Halt() {
+	p.Pause(true)
+	p.stepping = false
+}
+
 // Again hands out the frame on show once more, as after a change of model.
 func (p *Player[Frame]) Again() {
 	p.position = max(p.position, p.first())

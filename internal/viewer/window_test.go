@@ -1,0 +1,65 @@
+//go:build cgo
+
+package viewer
+
+import (
+	"context"
+	"image"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"twofold/internal/gpu"
+	"twofold/internal/vk"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// fakeWindow is a window and its swapchain without a display.
+type fakeWindow struct {
+	events  chan Event
+	present func(device vk.Device, pixels vk.Buffer, size image.Point) error
+	title   atomic.Value
+	device  vk.Device
+	size    image.Point
+}
+
+func newFakeWindow(size image.Point, present func(vk.Device, vk.Buffer, image.Point) error) *fakeWindow {
+	w := &fakeWindow{events: make(chan Event, 64), present: present}
+	w.events <- Resized{size, 1}
+	return w
+}
+
+func (w *fakeWindow) Events() <-chan Event  { return w.events }
+func (w *fakeWindow) Shows(gpu.Info) bool   { return true }
+func (w *fakeWindow) SetTitle(title string) { w.title.Store(title) }
+func (w *fakeWindow) ToggleFullScreen()     {}
+func (w *fakeWindow) Hide()                 {}
+func (w *fakeWindow) Close()                {}
+
+func (w *fakeWindow) Swapchain(device vk.Device) vk.Swapchain {
+	w.device = device
+	return w
+}
+
+func (w *fakeWindow) Resize(want image.Point) (image.Point, bool, error) {
+	w.size = want
+	return want, false, nil
+}
+
+func (w *fakeWindow) Present(_ context.Context, pixels vk.Buffer) error {
+	return w.present(w.device, pixels, w.size)
+}
+
+// TestMain keeps pipeline caches and verdicts out of the user's folder.
+func TestMain(m *testing.M) {
+	folder := must(os.MkdirTemp("", "twofold"))
+	defer func() { _ = os.RemoveAll(folder) }()
+	must(0, os.Setenv("XDG_CACHE_HOME", folder))
+	m.Run()
+}
