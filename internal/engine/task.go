@@ -96,17 +96,14 @@ func (t *Task) padding() (origin, size image.Point) {
 	return origin, t.Src.Size.Add(image.Pt(grid-1, grid-1)).Div(grid).Mul(grid).Add(origin.Mul(2))
 }
 
-// tileSide keeps the host's staging buffers small beside a huge picture. Video frames stay whole if the device allows.
+// tileSide leaves video frames whole if the device allows. The tiles of a larger picture are big enough that their
+// margins add under a fifth to the work, and small enough that three of them take under 200 MB of the host's memory.
 func (t *Task) tileSide() int {
-	const largestWhole = 4096 * 2304
-	switch {
-	case t.Tile > 0 || t.Src.Size.X*t.Src.Size.Y <= largestWhole:
+	const largestWhole, side = 4096 * 2304, 1600
+	if t.Tile > 0 || t.Src.Size.X*t.Src.Size.Y <= largestWhole {
 		return t.Tile
-	case t.converts():
-		return 1024
-	default:
-		return 2048
 	}
+	return side
 }
 
 // converts reports whether tiles pass through buffers of the engine's own.

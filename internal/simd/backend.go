@@ -15,11 +15,11 @@ import (
 	"twofold/internal/plan"
 )
 
-// Two passes at a time keep the cores busy while one of them copies pixels. An arena holds a 720p frame untiled, and
-// both together leave a process under 300 MB.
+// Two passes at a time keep the cores busy while one of them copies pixels. An arena grows only as far as a frame
+// needs: 70 MB at 720p. Its limit lets the tiles of a huge picture be large beside their margins.
 const (
 	passesAtOnce = 2
-	arenaLimit   = 96 << 20
+	arenaLimit   = 256 << 20
 )
 
 type cpu struct {

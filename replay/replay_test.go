@@ -1,0 +1,180 @@
+package replay
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"flag"
+	"fmt"
+	"image"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"twofold/internal/model"
+	"twofold/internal/testenv"
+	"twofold/rr"
+	"twofold/rr/weights"
+)
+
+var update = flag.Bool("update", false, "record testdata again with the reference, all but "+frozen)
+
+// frozen is never recorded again: every later release has to verify it.
+const frozen = "version1.rec"
+
+// testdata is embedded, so that the test binary can be taken to another machine.
+//
+//go:embed testdata/*.rec
+var testdata embed.FS
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// recording returns a file of testdata.
+func recording(tb testing.TB, name string) []byte {
+	tb.Helper()
+	if s, ok := scripts[name]; ok && *update {
+		must(0, os.WriteFile("testdata/"+name, s.record(tb, rr.Options{Kernel: "reference"}), 0o666))
+		return must(os.ReadFile("testdata/" + name))
+	}
+	return must(testdata.ReadFile("testdata/" + name))
+}
+
+// eachKernel runs a subtest for every variant on the devices whose kind is wanted, and returns how many.
+func eachKernel(t *testing.T, wanted func(kind string) bool, test func(*testing.T, rr.Options)) (count int) {
+	t.Helper()
+	for _, device := range must(rr.Devices()) {
+		for _, kernel := range device.Kernels {
+			if wanted(device.Kind) {
+				count++
+				t.Run(device.ID+"/"+kernel, func(t *testing.T) { test(t, rr.Options{Device: device.ID, Kernel: kernel}) })
+			}
+		}
+	}
+	return count
+}
+
+func verifyTestdata(t *testing.T, o rr.Options) {
+	for _, file := range must(fs.ReadDir(testdata, "testdata")) {
+		report, err := Verify(t.Context(), bytes.NewReader(recording(t, file.Name())), o)
+		if err != nil || report.Frames == 0 || report.Kernel != o.Kernel {
+			t.Errorf("%s: %v, after %+v", file.Name(), err, report)
+		}
+	}
+}
+
+func TestRecordedBytesOnTheCPU(t *testing.T) {
+	eachKernel(t, func(kind string) bool { return kind == "cpu" }, verifyTestdata)
+}
+
+func TestRecordedBytesOnVulkan(t *testing.T) {
+	if eachKernel(t, func(kind string) bool { return kind != "cpu" }, verifyTestdata) == 0 {
+		t.Error("no Vulkan device runs a kernel; to test the CPU alone, add -skip Vulkan")
+	}
+}
+
+// The models that ship go from the reference to the CPU on a small frame, and from the CPU to each real GPU on frames
+// that fill it. A software device would take many minutes.
+func TestBuiltInModels(t *testing.T) {
+	small := script{takes: []take{{rgba8, image.Pt(19, 11), rr.SourceRender}}}
+	large := script{takes: []take{
+		{rgba8, image.Pt(1280, 720), rr.SourceRender}, {rgba16, image.Pt(333, 211), rr.SourcePhoto},
+		{video8, image.Pt(641, 359), rr.SourceCompressed}, {rgba8, image.Pt(7, 9), rr.SourceAuto},
+	}}
+	for _, name := range weights.Names() {
+		t.Run(name, func(t *testing.T) {
+			file := small.record(t, rr.Options{Model: name, Kernel: "reference"})
+			if _, err := Verify(t.Context(), bytes.NewReader(file), rr.Options{Device: "cpu"}); err != nil {
+				t.Error(err)
+			}
+			recorded := sync.OnceValue(func() []byte { return large.record(t, rr.Options{Model: name, Device: "cpu"}) })
+			eachKernel(t, func(kind string) bool { return kind != "cpu" && kind != "software" }, func(t *testing.T, o rr.Options) {
+				for _, o.Tile = range []int{0, 200} {
+					if _, err := Verify(t.Context(), bytes.NewReader(recorded()), o); err != nil {
+						t.Errorf("with tile %d: %v", o.Tile, err)
+					}
+				}
+			})
+		})
+	}
+}
+
+func TestTilesGiveTheRecordedBytes(t *testing.T) {
+	for name := range scripts {
+		for _, tile := range []int{1, 32} {
+			if _, err := Verify(t.Context(), bytes.NewReader(recording(t, name)), rr.Options{Device: "cpu", Tile: tile}); err != nil {
+				t.Errorf("%s with tile %d: %v", name, tile, err)
+			}
+		}
+	}
+}
+
+// Without this, testdata could go on passing after its scripts have changed.
+func TestTestdataIsWhatItsScriptsRecord(t *testing.T) {
+	for name, s := range scripts {
+		got, want := chunksOf(s.record(t, rr.Options{Device: "cpu"})), chunksOf(recording(t, name))
+		if !slices.EqualFunc(got, want, func(a, b chunk) bool {
+			return a.tag == b.tag && (a.tag == tagOptions || a.tag == tagPixels || bytes.Equal(a.data, b.data))
+		}) {
+			t.Errorf("%s is out of date; run go test ./replay -run Scripts -update", name)
+		}
+	}
+}
+
+func mismatchOf(t *testing.T, chunks []chunk) *Mismatch {
+	t.Helper()
+	report, err := Verify(t.Context(), bytes.NewReader(fileOf(chunks)), rr.Options{Device: "cpu"})
+	m, ok := errors.AsType[*Mismatch](err)
+	if !ok {
+		t.Fatalf("got %v, and no mismatch", err)
+	}
+	if report.Frames != m.Frame-1 || !strings.Contains(err.Error(), fmt.Sprintf("%q, at input pixel %v", m.Stage, m.Area.Min)) {
+		t.Errorf("%v, after %+v", err, report)
+	}
+	return m
+}
+
+func TestOneChangedWeightFailsAtItsStage(t *testing.T) {
+	for i := range scripts["street.rec"].model.Layers {
+		chunks := chunksOf(recording(t, "street.rec"))
+		m := must(model.Parse(chunks[1].data))
+		layer := &m.Layers[i]
+		w := layer.Linear.W
+		if layer.Kind == model.Block {
+			w = layer.Down.W
+		}
+		w[slices.Index(w, slices.Max(w))] *= -1
+		chunks[1].data = must(m.Marshal())
+		want := layer.Name
+		if layer.Kind == model.Head {
+			want = output
+		}
+		if got := mismatchOf(t, chunks); got.Frame != 1 || got.Stage != want {
+			t.Errorf("a weight of %s: %v", layer.Name, got)
+		}
+	}
+}
+
+func TestAMismatchSaysWhere(t *testing.T) {
+	chunks, s := chunksOf(recording(t, "street.rec")), scripts["street.rec"]
+	f, at := s.draw(1), image.Pt(20, 13)
+	f.Planes[0].Pix[at.Y*f.Planes[0].Stride+4*at.X] ^= 0x80
+	chunks[2+3+1].data = deflate(f)
+	// A token sees the 3x3 pixels around it.
+	want := Mismatch{2, "gather", image.Rectangle{at, at.Add(image.Pt(1, 1))}.Inset(-1)}
+	if got := mismatchOf(t, chunks); *got != want {
+		t.Errorf("got %+v, want %+v", *got, want)
+	}
+}
+
+func TestEveryPlaneOfTheOutputIsCompared(t *testing.T) {
+	chunks := chunksOf(recording(t, "video.rec"))
+	digests, size := chunks[4].data, scripts["video.rec"].takes[0].size
+	digests[len(digests)-1] ^= 1 // the last row of Cr
+	want := Mismatch{1, output, image.Rect(0, size.Y-1, size.X, size.Y)}
+	if got := mismatchOf(t, chunks); *got != want {
+		t.Errorf("got %+v, want %+v", *got, want)
+	}
+}
