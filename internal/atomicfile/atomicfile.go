@@ -38,6 +38,9 @@ func Produce(path string, produce func(temporary string) error) error {
 		if !old.Mode().IsRegular() {
 			return produce(path) // renaming would replace the device or the pipe itself
 		}
+		if old.Mode().Perm()&0o222 == 0 { // renaming would pay no heed
+			return fmt.Errorf("%s: is read-only", path)
+		}
 		if target, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}

@@ -63,15 +63,21 @@ func TestProducerWorksUnderAnotherName(t *testing.T) {
 func TestLinkAndPermissionsSurvive(t *testing.T) {
 	dir := t.TempDir()
 	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
-	must(t, os.WriteFile(target, []byte("old"), 0o400))
+	must(t, os.WriteFile(target, []byte("old"), 0o640))
+	must(t, os.Chmod(target, 0o640)) // whatever the umask
 	must(t, os.Symlink(target, link))
 	must(t, Write(link, text("new", nil)))
 	holds(t, target, "new", 2)
 	info, err := os.Stat(target)
 	must(t, err)
-	if info.Mode().Perm() != 0o400 {
-		t.Errorf("mode %v, want 0400", info.Mode())
+	if info.Mode().Perm() != 0o640 {
+		t.Errorf("mode %v, want 0640", info.Mode())
 	}
+	must(t, os.Chmod(target, 0o440))
+	if err := Write(link, text("newer", nil)); err == nil {
+		t.Error("a read-only file was replaced")
+	}
+	holds(t, target, "new", 2)
 }
 
 func TestErrorNamesTheTarget(t *testing.T) {

@@ -31,7 +31,7 @@ type Plan struct {
 // Walk plans to mirror the pictures under in to out, which may lie inside it.
 // Links are followed. What cannot be read becomes a task that fails.
 func Walk(in, out string, format imagefile.Format) (Plan, error) {
-	if err := os.MkdirAll(out, 0o777); err != nil { //nolint:gosec // the umask decides
+	if err := os.MkdirAll(out, 0o777); err != nil {
 		return Plan{}, err
 	}
 	inInfo, inErr := os.Stat(in)

@@ -74,7 +74,7 @@ func (t Task) do(ctx context.Context, worker Worker) error {
 	if t.err != nil {
 		return t.err
 	}
-	if err := os.MkdirAll(filepath.Dir(t.Out), 0o777); err != nil { //nolint:gosec // the umask decides
+	if err := os.MkdirAll(filepath.Dir(t.Out), 0o777); err != nil {
 		return err
 	}
 	return worker.Do(ctx, t)

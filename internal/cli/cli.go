@@ -11,6 +11,7 @@ import (
 
 	"twofold/internal/imagefile"
 	"twofold/rr"
+	"twofold/rr/weights"
 )
 
 // The exit statuses.
@@ -34,6 +35,8 @@ type command struct {
 	stdin   io.Reader
 	stdout  io.Writer
 	console *console
+
+	modelFile []byte // read once a job needs it
 }
 
 // Run runs the command with the given arguments and returns its exit status.
@@ -76,13 +79,16 @@ func (c *command) run(ctx context.Context) error {
 }
 
 // upscale does the main job.
-func (c *command) upscale(ctx context.Context) error {
+func (c *command) upscale(ctx context.Context) (err error) {
 	if err := c.checkNames(); err != nil {
+		return err
+	}
+	if c.modelFile, err = weights.Read(c.model); err != nil {
 		return err
 	}
 	j := newJob(ctx, c)
 	defer j.close()
-	err := j.recorded(ctx, func() error {
+	err = j.recorded(ctx, func() error {
 		if c.in != pipe && isFolder(c.in) {
 			return j.runFolder(ctx)
 		}

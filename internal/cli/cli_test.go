@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"image"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -40,6 +42,7 @@ func TestWrongUsage(t *testing.T) {
 		"a.png b.png --encode x":     "for video",
 		"a.png b.png --shard 1/2":    "divides a folder",
 		"in out --shard 0/2":         "from 1 to N",
+		"in b.png":                   "is a folder",
 		"in -":                       "is a folder",
 		"a.png b.png --record a.png": "of its own",
 		"a.png b.png --record b.png": "of its own",
@@ -84,6 +87,26 @@ func TestFailuresNameTheFileAndKeepTheOldOutput(t *testing.T) {
 	expectFiles(t, ".", "a.png", "old.png", "cut.png", "text.png", "empty.png", "link.png")
 }
 
+func TestHugeClaimsAreRefusedFromTheHeader(t *testing.T) {
+	scratch(t)
+	for name, file := range map[string]string{
+		"a.png":  "\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR\x00\x01\x86\xa0\x00\x01\x86\xa0\x08\x02\x00\x00\x00\x27\x30\x9c\x9f",
+		"a.jpg":  "\xff\xd8\xff\xc2\x00\x0b\x08\xff\xff\xff\xff\x01\x01\x11\x00\xff\xda\x00\x08",
+		"a.gif":  "GIF89a\xff\xff\xff\xff\x00\x00\x00",
+		"a.webp": "RIFF\x5c\x00\x00\x00WEBPVP8L\x50\x00\x00\x00\x2f\xff\xff\xff\x0f",
+		"a.bmp":  "BM\x00\x00\x00\x00\x00\x00\x00\x00\x36\x00\x00\x00\x28\x00\x00\x00\xa0\x86\x01\x00\xa0\x86\x01\x00\x01\x00\x18",
+		"a.tiff": "II*\x00\x08\x00\x00\x00\x02\x00\x00\x01\x04\x00\x01\x00\x00\x00\xa0\x86\x01\x00\x01\x01\x04\x00\x01\x00\x00\x00\xa0\x86\x01",
+	} {
+		imagetest.WriteFile(t, append([]byte(file), make([]byte, 100-len(file))...), name)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		expect(t, exitFailure, name+" out.png", name+": too large", "--max-pixels")
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 10<<20 {
+			t.Errorf("%s cost %d bytes", name, after.TotalAlloc-before.TotalAlloc)
+		}
+	}
+}
+
 func TestEveryWayToAskGivesTheSameFile(t *testing.T) {
 	scratch(t, "a.png", "into/other.png")
 	if got := expect(t, exitOK, "a.png want.png"); got.stdout+got.stderr != "" {
@@ -91,11 +114,12 @@ func TestEveryWayToAskGivesTheSameFile(t *testing.T) {
 	}
 	imagetest.WriteFile(t, imagetest.ReadFile(t, "a.png"), "misnamed.jpg")
 	for out, line := range map[string]string{
-		"ncnn.png":   "-i a.png -o ncnn.png -s 2 -t 0,32 -g -1 -f png",
-		"mixed.png":  "mixed.png -i a.png --max-pixels 960",
-		"UPPER.PNG":  "misnamed.jpg UPPER.PNG --size 40x",
-		"bare":       "a.png bare --format PNG --size x24",
-		"into/a.png": "a.png into",
+		"ncnn.png":     "-i a.png -o ncnn.png -s 2 -t 0,32 -g -1 -f png",
+		"mixed.png":    "mixed.png -i a.png --max-pixels 960",
+		"UPPER.PNG":    "misnamed.jpg UPPER.PNG --size 40x",
+		"bare":         "a.png bare --format PNG --size x24",
+		"into/a.png":   "a.png into",
+		"new/er/a.png": "a.png new/er/",
 	} {
 		expect(t, exitOK, line)
 		expectSameFiles(t, out, "want.png")
@@ -207,4 +231,16 @@ func TestManualHasEveryFlag(t *testing.T) {
 			t.Errorf("--%s is not in the manual", flag.Name)
 		}
 	})
+}
+
+func TestProgressLine(t *testing.T) {
+	for want, p := range map[string]*progress{
+		"[#####               ] 30/120 files, 2.5 a second, 36s left": {count: 30, total: 120, unit: "files"},
+		"[####################] 30/29 frames, 2.5 a second, 0s left":  {count: 30, total: 29, unit: "frames"},
+		"30 frames, 2.5 a second":                                     {count: 30, total: -1, unit: "frames"},
+	} {
+		if got := p.text(12 * time.Second); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }

@@ -7,21 +7,19 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
-// console is standard error, shared by messages and one progress bar. It is
+// console is standard error, shared by messages and one status line. It is
 // safe across goroutines.
 type console struct {
 	w     io.Writer
 	quiet bool
 
 	mutex sync.Mutex
-	bar   *progressbar.ProgressBar
+	shown int // the length of the status line
 }
 
 func isTerminal(stream any) bool {
@@ -53,42 +51,21 @@ func (c *console) line(message string) {
 func (c *console) print(text string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.bar != nil {
-		_ = c.bar.Clear() // its next step draws it again
-	}
-	_, _ = io.WriteString(c.w, text) // there is nowhere left to report a failure
+	_, _ = io.WriteString(c.w, c.erase()+text) // there is nowhere left to report a failure
 }
 
-// progress is the bar of a long job.
-type progress struct{ console *console }
-
-// progress starts a bar with the rate and the time left, on a terminal only. A
-// total of -1 is unknown.
-func (c *console) progress(total int64, unit string) progress {
+// status replaces the last line of a terminal, until the next message.
+func (c *console) status(text string) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if !c.quiet && total != 0 && isTerminal(c.w) {
-		c.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(c.w), progressbar.OptionSetItsString(unit), progressbar.OptionShowIts(),
-			progressbar.OptionShowCount(), progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish(),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
-	}
-	return progress{c}
+	_, _ = io.WriteString(c.w, c.erase()+text)
+	c.shown = len(text)
 }
 
-func (p progress) add(n int) {
-	p.console.mutex.Lock()
-	defer p.console.mutex.Unlock()
-	if p.console.bar != nil {
-		_ = p.console.bar.Add(n) // a video's total is only an estimate
+// erase returns what clears the status line, without escape codes.
+func (c *console) erase() (text string) {
+	if c.shown > 0 {
+		text, c.shown = "\r"+strings.Repeat(" ", c.shown)+"\r", 0
 	}
-}
-
-func (p progress) done() {
-	p.console.mutex.Lock()
-	defer p.console.mutex.Unlock()
-	if p.console.bar != nil {
-		_ = p.console.bar.Clear()
-		p.console.bar = nil
-	}
+	return text
 }

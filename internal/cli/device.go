@@ -7,7 +7,7 @@ import (
 	"twofold/rr"
 )
 
-// setUpError is a failure to load the model or open the device. It is no fault
+// setUpError is a failure to open the device. It is no fault
 // of any input.
 type setUpError struct{ error }
 
@@ -15,7 +15,7 @@ func (e setUpError) Unwrap() error { return e.error }
 
 func (c *command) options() rr.Options {
 	return rr.Options{
-		Model: c.model, Source: c.source, Edge: c.edge,
+		Model: c.model, ModelData: c.modelFile, Source: c.source, Edge: c.edge,
 		Device: c.device, Kernel: c.kernel, Tile: c.tile, MaxPixels: c.size.maxPixels,
 		Notify: func(message string) { c.console.notef("%s", message) },
 	}

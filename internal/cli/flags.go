@@ -66,7 +66,7 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.TextVar(&s.source, "source", rr.SourceAuto, "the `KIND` of input: auto, photo, render (games, UI) or compressed")
 	f.TextVar(&s.edge, "edge", rr.EdgeMirror, "the `RULE` at the picture's edge: mirror, or wrap for tileable textures")
 
-	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT` where no extension says it: png, jpg, webp, tiff, gif or y4m")
+	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT` where no extension says it: png, jpg, webp, tiff, gif; y4m, mp4, mkv and others for video")
 	f.IntVar(&s.quality, "quality", imagefile.DefaultQuality, "JPEG quality `Q`, from 1 to 100")
 	f.StringVar(&s.encode, "encode", "", "ffmpeg's output `OPTIONS` for video, in place of ours")
 	f.Int64Var(&raw.maxPixels, "max-pixels", rr.DefaultMaxPixels, "refuse a result of more than `N` pixels")

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"image"
+	"math"
 	"os"
+	"path/filepath"
 	"sync"
 	"syscall"
 
@@ -22,7 +24,7 @@ type folderWorker struct {
 }
 
 func (j *job) runFolder(ctx context.Context) error {
-	if j.out == pipe {
+	if _, named := imagefile.FormatOf(filepath.Ext(j.out)); j.out == pipe || named && !isFolder(j.out) {
 		return usagef("%s is a folder, so the output must be one too", j.in)
 	}
 	format, err := pictureFormat(j.format, "")
@@ -66,14 +68,17 @@ func (j *job) summarise(plan batch.Plan, failures []batch.Failure) error {
 	return nil
 }
 
-// Weigh counts the input too, for --size may make the output the smaller one.
 func (w *folderWorker) Weigh(task batch.Task) int64 {
-	in, err := storedSize(task.In)
+	file, err := os.Open(task.In)
 	if err != nil {
 		return 0 // Do will say why
 	}
-	out := w.size.apply(in)
-	return max(int64(out.X)*int64(out.Y), int64(in.X)*int64(in.Y))
+	defer func() { _ = file.Close() }()
+	size, err := imagefile.StoredSize(file)
+	if err != nil {
+		return 0
+	}
+	return int64(min(w.size.held(size), math.MaxInt32))
 }
 
 func (w *folderWorker) Do(ctx context.Context, task batch.Task) error {
@@ -82,14 +87,14 @@ func (w *folderWorker) Do(ctx context.Context, task batch.Task) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	picture, _, err := w.readPicture(ctx, file, w.format)
+	picture, err := w.readPicture(ctx, file, w.format)
 	if err != nil {
 		return err
 	}
 	counter := &w.summary.Written
-	if !w.force && isFinished(task, picture.Size) {
+	if !w.force && picture.isFinished(task) {
 		counter = &w.summary.Skipped
-	} else if err := w.writePicture(ctx, picture, task.In, task.Out, w.format); err != nil {
+	} else if err := w.writePicture(ctx, picture, task.In, task.Out); err != nil {
 		if errors.As(err, new(setUpError)) || errors.Is(err, syscall.ENOSPC) {
 			w.stop(err) // every other picture would fail the same way
 		}
@@ -101,23 +106,18 @@ func (w *folderWorker) Do(ctx context.Context, task batch.Task) error {
 	return nil
 }
 
-// isFinished reports whether an earlier run wrote the output. One that exists is
-// whole, but it may be of an older input or of another size.
-func isFinished(task batch.Task, size image.Point) bool {
+// isFinished reports whether an earlier run wrote the output, from this input and
+// with these flags.
+func (p picture) isFinished(task batch.Task) bool {
 	in, inErr := os.Stat(task.In)
 	out, outErr := os.Stat(task.Out)
-	if inErr != nil || outErr != nil || out.ModTime().Before(in.ModTime()) {
+	if inErr != nil || outErr != nil || !out.Mode().IsRegular() || out.ModTime().Before(in.ModTime()) {
 		return false
 	}
-	found, err := storedSize(task.Out)
-	return err == nil && found == size
-}
-
-func storedSize(path string) (image.Point, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return image.Point{}, err
+	file, err := os.ReadFile(task.Out)
+	if err != nil || !bytes.Contains(file, []byte(p.options.Stamp)) {
+		return false
 	}
-	defer func() { _ = file.Close() }()
-	return imagefile.StoredSize(file)
+	found, err := imagefile.Read(bytes.NewReader(file), math.MaxInt64)
+	return err == nil && found.Size == p.Size && found.Count == p.Count
 }

@@ -32,11 +32,20 @@ func TestOnlyFinishedPicturesAreSkipped(t *testing.T) {
 	expect(t, exitOK, "in out --force", "3 written")
 	expect(t, exitOK, "in out -s 3", "3 written")
 	expect(t, exitOK, "in out -s 3", "0 written")
-	imagetest.WriteFile(t, nil, "out/a.png")
+	whole := imagetest.ReadFile(t, "out/a.png")
+	imagetest.WriteFile(t, whole[:len(whole)-30], "out/a.png")
 	if err := os.Chtimes("out/b.png", time.Time{}, time.Now().Add(-time.Hour)); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, exitOK, "in out -s 3", "2 written, 1 already finished")
+}
+
+func TestOtherFlagsAreNotFinished(t *testing.T) {
+	scratch(t, "in/a.png")
+	for _, flags := range []string{"", "--source photo", "--edge wrap", "-n fast", "-f jpg", "-f jpg --quality 9", "-f tiff", "-f gif"} {
+		expect(t, exitOK, "in out "+flags, "1 written")
+		expect(t, exitOK, "in out --tile 16 --kernel reference "+flags, "0 written")
+	}
 }
 
 func TestShardsEqualOneRun(t *testing.T) {
@@ -58,7 +67,7 @@ func TestFolderThatCannotBeDone(t *testing.T) {
 	expect(t, exitFailure, "in in/", "the output folder is the input folder")
 	expect(t, exitFailure, "in notes/a.txt", "notes/a.txt")
 	expect(t, exitFailure, "notes out", "no pictures")
-	if got := expect(t, exitFailure, "in out -n missing.model"); strings.Count(got.stderr, "\n") > 2 {
+	if got := expect(t, exitFailure, "in out -g 99"); strings.Count(got.stderr, "\n") > 2 {
 		t.Errorf("one cause was told for each picture: %s", got.stderr)
 	}
 	expectFiles(t, ".", "in/a.png", "in/b.png", "notes/a.txt")

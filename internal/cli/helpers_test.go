@@ -14,6 +14,7 @@ import (
 	"twofold/internal/imagefile"
 	"twofold/internal/imagefile/imagetest"
 	"twofold/internal/model"
+	"twofold/internal/testenv"
 )
 
 // asCommand is the variable that makes the test binary act as upscale.
@@ -22,6 +23,9 @@ const asCommand = "TWOFOLD_TEST_AS_COMMAND"
 // cheap holds the flags for the smallest network that there is, on the CPU.
 // These tests are about files, and not about what a network learned.
 var cheap []string
+
+// plain is the flag for a network that adds nothing to the interpolation.
+var plain string
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
@@ -32,12 +36,20 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	cheap = []string{"--device", "cpu", "--model", filepath.Join(folder, "cheap.safetensors")}
-	file, err := model.Random(1, 2, "").Marshal()
-	if err != nil || os.WriteFile(cheap[3], file, 0o600) != nil || os.Setenv("XDG_CACHE_HOME", folder) != nil {
-		panic("cannot set up the tests' model")
+	store := func(name string, m *model.Model) string {
+		file, err := m.Marshal()
+		if path := filepath.Join(folder, name); err == nil && os.WriteFile(path, file, 0o600) == nil {
+			return path
+		}
+		panic("cannot store the tests' model")
 	}
-	m.Run()
+	blank, err := model.New(2, []model.Shape{{Name: "gather", Kind: model.Gather}, {Name: "head", Kind: model.Head}})
+	if err != nil {
+		panic(err)
+	}
+	cheap = []string{"--device", "cpu", "--model", store("cheap", model.Random(1, 2, ""))}
+	plain = "--model " + store("blank", blank)
+	testenv.Main(m)
 }
 
 // outcome is what a run of the command gave.

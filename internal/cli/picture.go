@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"io"
 	"path/filepath"
@@ -17,11 +18,9 @@ import (
 // between steps, so that a decoder's scratch space does not add to the output's.
 const largePicture = 8_000_000
 
-// sourceFor picks the hint for --source auto. A lossy file of high quality has
-// so few artefacts that being told of them only costs detail.
+// sourceFor picks the hint for --source auto.
 func sourceFor(asked rr.Source, p *imagefile.Picture) rr.Source {
-	const cleanFrom = 90
-	if asked == rr.SourceAuto && p.Quality > 0 && p.Quality < cleanFrom {
+	if asked == rr.SourceAuto && p.Lossy() {
 		return rr.SourceCompressed
 	}
 	return asked
@@ -44,19 +43,38 @@ func pictureFormat(flag, out string) (imagefile.Format, error) {
 	return format, nil
 }
 
-// readPicture reads and checks a picture's header. The result has the output's
-// size, and decodes and upscales its frames as they are asked for.
-func (j *job) readPicture(ctx context.Context, r io.Reader, format imagefile.Format) (*imagefile.Picture, result, error) {
+// picture is an output whose frames are decoded and upscaled as they are written.
+type picture struct {
+	*imagefile.Picture
+	options imagefile.Options
+	result  result
+}
+
+// readPicture reads an input and checks all that needs no pixels.
+func (j *job) readPicture(ctx context.Context, r io.Reader, format imagefile.Format) (picture, error) {
 	in, err := imagefile.Read(r, j.size.maxInput())
 	if err != nil {
-		return nil, result{}, err
+		return picture{}, err
 	}
 	size, source := j.size.apply(in.Size), sourceFor(j.source, in)
 	if err := j.size.check(in.Size, size, in.Count); err != nil {
-		return nil, result{}, err
+		return picture{}, err
 	}
-	out := in.Map(size, func(img image.Image) (image.Image, error) { return j.resize(ctx, img, size, source) })
-	return out, result{in.Size.X, in.Size.Y, size.X, size.Y, in.Count}, out.Fits(format)
+	out := picture{
+		Picture: in.Map(size, func(img image.Image) (image.Image, error) { return j.resize(ctx, img, size, source) }),
+		options: imagefile.Options{Format: format, Quality: j.quality, Stamp: j.stamp(source, format)},
+		result:  result{in.Size.X, in.Size.Y, size.X, size.Y, in.Count},
+	}
+	return out, out.Fits(format)
+}
+
+// stamp names what decides an output's pixels, beside its input and its size.
+func (j *job) stamp(source rr.Source, format imagefile.Format) string {
+	text := fmt.Sprintf("model %08x, source %s, edge %s", j.modelSum, source, j.edge)
+	if format == imagefile.JPEG {
+		text += fmt.Sprintf(", quality %d", j.quality)
+	}
+	return "Twofold (" + text + ")"
 }
 
 func (j *job) resize(ctx context.Context, img image.Image, size image.Point, source rr.Source) (image.Image, error) {
@@ -74,15 +92,13 @@ func (j *job) resize(ctx context.Context, img image.Image, size image.Point, sou
 }
 
 // writePicture does the work that readPicture prepared.
-func (j *job) writePicture(ctx context.Context, p *imagefile.Picture, name, out string, format imagefile.Format) error {
+func (j *job) writePicture(ctx context.Context, p picture, name, out string) error {
 	j.start() // the device is set up while the first frame is decoded
-	warn := func(message string) { j.console.notef("%s: %s", name, message) }
+	p.options.Warn = func(message string) { j.console.notef("%s: %s", name, message) }
 	for _, message := range p.Warnings {
-		warn(message)
+		p.options.Warn(message)
 	}
-	write := func(w io.Writer) error {
-		return p.Write(cancellable{ctx, w}, imagefile.Options{Format: format, Quality: j.quality, Warn: warn})
-	}
+	write := func(w io.Writer) error { return p.Write(cancellable{ctx, w}, p.options) }
 	if out == pipe {
 		return write(j.stdout)
 	}
@@ -91,7 +107,7 @@ func (j *job) writePicture(ctx context.Context, p *imagefile.Picture, name, out 
 
 // cancellable stops an encoder when its context ends.
 type cancellable struct {
-	ctx context.Context //nolint:containedctx // it lives for one call
+	ctx context.Context
 	w   io.Writer
 }
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"twofold/internal/imagefile/imagetest"
 )
@@ -86,12 +90,64 @@ func TestRedirectedInputIsNotReplaced(t *testing.T) {
 	finish(t, process(t, "exec <a.png", "- a.png")).check(t, exitFailure, "would replace the input")
 }
 
-func TestNoDriverAndNoHome(t *testing.T) {
+func TestNoVulkanAndNoHome(t *testing.T) {
 	scratch(t, "a.png")
-	got := finish(t, process(t, "unset HOME XDG_CACHE_HOME; export VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none", "a.png b.png -g auto"))
-	if got.check(t, exitOK, "CPU"); strings.Count(got.stderr, "\n") != 1 {
-		t.Errorf("want one line, got %q", got.stderr)
-	}
+	imagetest.WriteFile(t, nil, "broken/libvulkan.so.1")
 	expect(t, exitOK, "a.png want.png")
-	expectSameFiles(t, "b.png", "want.png")
+	for _, setUp := range []string{"export VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none", "export LD_LIBRARY_PATH=broken"} {
+		got := finish(t, process(t, "unset HOME XDG_CACHE_HOME; "+setUp, "a.png b.png -g auto"))
+		if got.check(t, exitOK, "no Vulkan", "using the CPU"); strings.Count(got.stderr, "\n") != 1 {
+			t.Errorf("want one line, got %q", got.stderr)
+		}
+		expectSameFiles(t, "b.png", "want.png")
+		finish(t, process(t, setUp, "a.png named.png -g 0")).check(t, exitFailure, "no Vulkan")
+	}
+}
+
+func TestClosedPipeIsAFailure(t *testing.T) {
+	scratch(t, "a.png")
+	command := process(t, "", "a.png -")
+	reader, writer, err := os.Pipe()
+	if err != nil || reader.Close() != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	var messages strings.Builder
+	command.Stdout, command.Stderr = writer, &messages
+	_ = command.Run()
+	outcome{status: command.ProcessState.ExitCode(), stderr: messages.String()}.check(t, exitFailure, "broken pipe")
+}
+
+// terminal returns a pseudo-terminal, and a function that closes it and returns what it showed.
+func terminal(t *testing.T) (*os.File, func() string) {
+	t.Helper()
+	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
+	if err != nil || unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0) != nil {
+		t.Fatal("cannot unlock a terminal")
+	}
+	file, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file, func() string {
+		defer screen.Close()
+		file.Close()
+		shown, _ := io.ReadAll(screen) // it ends with an error
+		return string(shown)
+	}
+}
+
+func TestOnATerminal(t *testing.T) {
+	scratch(t, "in/a.png", "in/b.png")
+	for line, want := range map[string]string{"in out": "1/2", "in/a.png -": "output is a terminal", "- b.png": "input is a terminal"} {
+		file, shown := terminal(t)
+		Run(t.Context(), slices.Concat(cheap, strings.Fields(line)), file, file, file)
+		if got := shown(); !strings.Contains(got, want) {
+			t.Errorf("%s showed %q", line, got)
+		}
+	}
 }

@@ -45,12 +45,7 @@ func parseSizing(scale, size string, maxPixels int64) (sizing, error) {
 	return s, nil
 }
 
-// of returns the output size for an input, or an error if that passes the limit.
-func (s sizing) of(width, height int) (outWidth, outHeight int, err error) {
-	out := s.apply(image.Pt(width, height))
-	return out.X, out.Y, s.check(image.Pt(width, height), out, 1)
-}
-
+// apply returns the output size for an input.
 func (s sizing) apply(in image.Point) image.Point {
 	factor := s.scale
 	switch {
@@ -83,4 +78,18 @@ func (s sizing) maxInput() int64 {
 	}
 	whole := s.scale.Num().Int64() / s.scale.Denom().Int64()
 	return s.maxPixels / (whole * whole)
+}
+
+// held returns about how many pixels are in memory while a picture is enlarged: it
+// is doubled until it is large enough, and then reduced.
+func (s sizing) held(in image.Point) float64 {
+	area := func(size image.Point) float64 { return float64(size.X) * float64(size.Y) }
+	out, doubled := s.apply(in), in
+	for doubled.X < out.X || doubled.Y < out.Y {
+		doubled = image.Pt(min(doubled.X, out.X), min(doubled.Y, out.Y)).Mul(2)
+	}
+	if doubled == out {
+		return area(in) + area(out)
+	}
+	return area(in) + area(doubled) + area(out)
 }

@@ -16,21 +16,37 @@ const (
 	tagRowsPerStrip    = 278
 	tagStripByteCounts = 279
 	tagPlanar          = 284
+	tagSoftware        = 305
+	tagPredictor       = 317
+	tagTileWidth       = 322
 	tagExtraSamples    = 338
 	tagProfile         = 34675
 
 	typeByte      = 1
+	typeText      = 2
 	typeShort     = 3
 	typeLong      = 4
 	typeUndefined = 7
 
 	entrySize = 12
+
+	// Values of tagPhotometric.
+	tiffGrey  = 1
+	tiffRGB   = 2
+	tiffCMYK  = 5
+	tiffYCbCr = 6
+
+	// Values of tagExtraSamples.
+	notAlpha           = 0
+	premultipliedAlpha = 1
+	straightAlpha      = 2
 )
 
 // field is the value of a tag: its first number, or its bytes.
 type field struct {
 	number uint32
 	bytes  []byte
+	entry  []byte // where it stands in the file
 }
 
 // directory maps tags to values. A missing or unreadable one is zero.
@@ -67,7 +83,9 @@ func directoryAt(data []byte, offset uint32) (fields directory, next uint32, ok 
 	}
 	fields = directory{}
 	for ; len(entries) > 0; entries = entries[entrySize:] {
-		fields[order.Uint16(entries)] = readField(data, entries[:entrySize])
+		f := readField(data, entries[:entrySize])
+		f.entry = entries[:entrySize]
+		fields[order.Uint16(entries)] = f
 	}
 	return fields, next, true
 }
@@ -96,5 +114,5 @@ func readField(data, entry []byte) field {
 	case unit == 4:
 		return field{number: order.Uint32(value)}
 	}
-	return field{uint32(value[0]), value}
+	return field{number: uint32(value[0]), bytes: value}
 }

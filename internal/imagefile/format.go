@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
+	"github.com/hhrutter/tiff"
 	"golang.org/x/image/webp"
 )
 
@@ -65,7 +64,7 @@ var codecs = []codec{
 	},
 	{
 		format: BMP, name: "BMP", extensions: []string{"bmp"}, magic: []string{"BM??????????\x00\x00"},
-		config: bmp.DecodeConfig, parse: parseBMP,
+		config: bmpConfig, parse: parseBMP,
 	},
 	{
 		format: TIFF, name: "TIFF", extensions: []string{"tiff", "tif"}, magic: []string{"II*\x00", "MM\x00*"},
@@ -134,7 +133,7 @@ func sniff(head []byte) (codec, error) {
 	}
 	for _, f := range foreign {
 		if slices.ContainsFunc(f.magic, matches) {
-			return codec{}, fmt.Errorf("%w format %s: convert it to PNG first", ErrUnsupported, f.name)
+			return codec{}, fmt.Errorf("%w format %s; convert it to PNG first", ErrUnsupported, f.name)
 		}
 	}
 	return codec{}, ErrNotPicture

@@ -27,7 +27,13 @@ func seeds(tb testing.TB) [][]byte {
 		}
 	}
 	slices.SortFunc(files, bytes.Compare)
-	return append(files, made(tb, "-sample 25% "+fade+"webp:-"), made(tb, "-sample 25% bmp:-"), made(tb, patches+"gif:-"))
+	for _, kind := range []string{
+		fade + "webp:-", "bmp:-", "-colors 20 -compress rle bmp3:-", "-colors 4 bmp2:-",
+		"-colorspace Gray -compress lzw " + fade + "tiff:-", "-compress jpeg tiff:-",
+	} {
+		files = append(files, made(tb, "-sample 25% "+kind))
+	}
+	return append(files, made(tb, patches+"gif:-"))
 }
 
 // survive checks that a file is either refused with one of our errors, or gives

@@ -13,6 +13,7 @@ import (
 // The first bytes of a GIF's blocks.
 const (
 	gifControl = "\x21\xf9\x04"
+	gifComment = "\x21\xfe"
 	gifLoop    = "\x21\xff\x0bNETSCAPE2.0\x03\x01"
 	gifProfile = "\x21\xff\x0bICCRGBG1012"
 

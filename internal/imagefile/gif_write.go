@@ -1,8 +1,10 @@
 package imagefile
 
 import (
+	"bytes"
 	"image/gif"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -39,4 +41,14 @@ func (e *gifEncoder) add(r raster, shown delay) error {
 	return nil
 }
 
-func (e *gifEncoder) finish() error { return gif.EncodeAll(e.w, &e.file) }
+func (e *gifEncoder) finish() error {
+	var file bytes.Buffer
+	if err := gif.EncodeAll(&file, &e.file); err != nil {
+		return err
+	}
+	if stamp := e.options.Stamp; stamp != "" {
+		file.Truncate(file.Len() - 1)
+		file.Write(slices.Concat([]byte(gifComment), []byte{byte(len(stamp))}, []byte(stamp), []byte{0, gifTrailer}))
+	}
+	return e.put(file.Bytes())
+}

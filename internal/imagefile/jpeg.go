@@ -12,10 +12,13 @@ import (
 )
 
 const (
-	markerScan    = 0xda
-	markerTables  = 0xdb
-	markerEXIF    = 0xe1
-	markerProfile = 0xe2
+	markerProgressive = 0xc2
+	markerScan        = 0xda
+	markerTables      = 0xdb
+	markerRestarts    = 0xdd
+	markerEXIF        = 0xe1
+	markerProfile     = 0xe2
+	markerComment     = 0xfe
 
 	jpegProfilePrefix = "ICC_PROFILE\x00"
 	// jpegProfilePart is what fits one segment beside its length, the prefix, and the part's number and count.
@@ -39,12 +42,29 @@ func parseJPEG(data []byte, c *contents) error {
 	if parts != nil {
 		c.profile = joinProfile(parts)
 	}
-	var inks []byte
-	if profileSpace(c.profile) == "CMYK" {
-		inks, c.profile = c.profile, nil
-	}
-	c.still(data, func(r io.Reader) (image.Image, error) { return decodeJPEG(r, inks) })
+	c.still(data, func(r io.Reader) (image.Image, error) {
+		img, err := jpeg.Decode(r)
+		if m, ok := img.(*image.YCbCr); ok {
+			return fullRange.toRGB(m).image(), nil
+		}
+		if is[jpeg.FormatError](err) && miscountsRestarts(data) {
+			err = unsupportedError("it is progressive, with subsampled colour and restart markers")
+		}
+		return img, err
+	})
 	return nil
+}
+
+// miscountsRestarts reports whether this is the one valid kind of file that the
+// decoder takes for damaged: it looks for the markers of a luma scan in the wrong places.
+func miscountsRestarts(data []byte) bool {
+	subsampledProgressive, restarts := false, false
+	walkJPEG(data, func(marker byte, body []byte) {
+		const lumaSampling = 7
+		subsampledProgressive = subsampledProgressive || marker == markerProgressive && len(body) > 9 && body[lumaSampling] != 0x11
+		restarts = restarts || marker == markerRestarts
+	})
+	return subsampledProgressive && restarts
 }
 
 // walkJPEG visits the segments before the first scan. Like decoders, it skips
@@ -112,19 +132,6 @@ func qualityOfSteps(sum int) int {
 	return max(1, int(math.Round(quality)))
 }
 
-func decodeJPEG(r io.Reader, inkProfile []byte) (image.Image, error) {
-	img, err := jpeg.Decode(r)
-	switch m := img.(type) {
-	case *image.YCbCr:
-		return fullRange.toRGB(m).image(), nil
-	case *image.CMYK:
-		if inkProfile != nil {
-			return inksToSRGB(m, inkProfile)
-		}
-	}
-	return img, err
-}
-
 type jpegEncoder struct{ *output }
 
 func newJPEGEncoder(o *output) encoder { return jpegEncoder{o} }
@@ -145,11 +152,18 @@ func (e jpegEncoder) add(r raster, _ delay) error {
 	_ = e.put([]byte(startAndJFIF))
 	parts := slices.Collect(slices.Chunk(e.profileFor(l), jpegProfilePart))
 	for i, p := range parts {
-		body := slices.Concat([]byte(jpegProfilePrefix), []byte{byte(i + 1), byte(len(parts))}, p)
-		_ = e.put([]byte{0xff, markerProfile}, bigEndian(uint16(2+len(body))), body)
+		e.segment(markerProfile, slices.Concat([]byte(jpegProfilePrefix), []byte{byte(i + 1), byte(len(parts))}, p))
+	}
+	if e.options.Stamp != "" {
+		e.segment(markerComment, []byte(e.options.Stamp))
 	}
 	// The encoder writes the start marker again.
 	return jpeg.Encode(&skipper{e.w, 2}, img, &jpeg.Options{Quality: cmp.Or(e.options.Quality, DefaultQuality)})
+}
+
+// segment leaves a write error to show later.
+func (e jpegEncoder) segment(marker byte, body []byte) {
+	_ = e.put([]byte{0xff, marker}, bigEndian(uint16(2+len(body))), body)
 }
 
 func (jpegEncoder) finish() error { return nil }

@@ -34,6 +34,7 @@ type Picture struct {
 	Frames iter.Seq2[Frame, error]
 
 	appearance
+	forget func() // lets go of the file's bytes, after which there are no more Frames
 }
 
 // appearance is what a file says about its pixels beyond their values.
@@ -51,8 +52,15 @@ type Frame struct {
 	delay delay
 }
 
+// Delay returns how long the frame is shown.
+func (f Frame) Delay() time.Duration { return f.delay.duration() }
+
 // delay is a time in seconds, as the fraction that the file gave.
 type delay struct{ num, den int }
+
+func (d delay) duration() time.Duration {
+	return time.Duration(d.num) * time.Second / time.Duration(max(d.den, 1))
+}
 
 // clock turns delays into a format's whole ticks. It rounds the running total,
 // so that an animation keeps its length.
@@ -62,8 +70,15 @@ type clock struct {
 
 func (c *clock) advance(d delay) int {
 	before := c.elapsed.Round(c.tick)
-	c.elapsed += time.Duration(d.num) * time.Second / time.Duration(max(d.den, 1))
+	c.elapsed += d.duration()
 	return int((c.elapsed.Round(c.tick) - before) / c.tick)
+}
+
+// Lossy reports whether the network should be told to expect artefacts. A file
+// of high quality has so few that being told of them only costs detail.
+func (p *Picture) Lossy() bool {
+	const cleanFrom = 90
+	return p.Quality > 0 && p.Quality < cleanFrom
 }
 
 // Still returns the picture of one image.
@@ -72,16 +87,22 @@ func Still(img image.Image) *Picture {
 		Size:   img.Bounds().Size(),
 		Count:  1,
 		Frames: func(yield func(Frame, error) bool) { yield(Frame{Image: img}, nil) },
+		forget: func() {},
 	}
 }
 
 // Map returns p with every frame passed through change, which must give images
-// of the stated size.
+// of the stated size. The result's frames can be asked for once, and p's not at
+// all: a large file is freed before its last frame is changed.
 func (p *Picture) Map(size image.Point, change func(image.Image) (image.Image, error)) *Picture {
 	mapped := *p
 	mapped.Size = size
 	mapped.Frames = func(yield func(Frame, error) bool) {
+		left := p.Count
 		for frame, err := range p.Frames {
+			if left--; left == 0 {
+				p.forget()
+			}
 			if err == nil {
 				frame.Image, err = change(frame.Image)
 			}

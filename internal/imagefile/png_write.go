@@ -74,6 +74,9 @@ func (e *pngEncoder) start(r raster) {
 	if e.Count > 1 {
 		_ = e.chunk("acTL", bigEndian([]uint32{uint32(e.Count), uint32(e.plays)}))
 	}
+	if e.options.Stamp != "" {
+		_ = e.chunk("tEXt", []byte("Software\x00"+e.options.Stamp))
+	}
 }
 
 func (e *pngEncoder) control(shown delay) {

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
 )
 
 // raster is the memory of one of the four image types that frames come in:
@@ -99,6 +100,14 @@ func (r raster) sub(area image.Rectangle) raster {
 func (r raster) opaque() bool {
 	img, _ := r.image().(interface{ Opaque() bool })
 	return img.Opaque()
+}
+
+func (r raster) makeOpaque() {
+	for y := range r.size.Y {
+		for pixel := range slices.Chunk(r.row(y), r.pixelBytes()) {
+			copy(pixel[3*r.depth:], "\xff\xff")
+		}
+	}
 }
 
 // full is the largest 16-bit sample.

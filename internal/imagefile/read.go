@@ -13,8 +13,7 @@ import (
 	"math"
 	"os"
 
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
+	"github.com/hhrutter/tiff"
 )
 
 // contents is what a format's parser finds without decoding a pixel.
@@ -27,12 +26,19 @@ type contents struct {
 	warnings    []string
 }
 
-// still makes data the only layer.
+// still makes data the only layer. A CMYK profile is used up on its pixels.
 func (c *contents) still(data []byte, decode func(io.Reader) (image.Image, error)) {
-	c.layers = []layer{{
-		area:   image.Rectangle{Max: c.size},
-		decode: func() (image.Image, error) { return decode(bytes.NewReader(data)) },
-	}}
+	var inks []byte
+	if profileSpace(c.profile) == "CMYK" {
+		inks, c.profile = c.profile, nil
+	}
+	c.layers = []layer{{area: image.Rectangle{Max: c.size}, decode: func() (image.Image, error) {
+		img, err := decode(bytes.NewReader(data))
+		if cmyk, ok := img.(*image.CMYK); ok && err == nil && inks != nil {
+			return inksToSRGB(cmyk, inks)
+		}
+		return img, err
+	}}}
 }
 
 func (c *contents) warn(message string) { c.warnings = append(c.warnings, message) }
@@ -146,12 +152,13 @@ func (c *contents) picture(format codec) *Picture {
 		Quality:    c.quality,
 		Warnings:   c.warnings,
 		appearance: c.appearance,
+		forget:     func() { clear(c.layers) },
 		Frames: func(yield func(Frame, error) bool) {
-			screen := screen{size: c.size}
+			shown := screen{size: c.size}
 			for i, l := range c.layers {
-				whole, err := screen.show(l)
+				whole, err := shown.show(l)
 				if i == len(c.layers)-1 {
-					screen.pixels = raster{} // so that a turned photo is not held twice
+					shown = screen{} // so that a turned photo is not held twice
 				}
 				if err != nil {
 					yield(Frame{}, format.explain(err))
@@ -173,8 +180,8 @@ func (c codec) explain(err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return fmt.Errorf("%w %s: the file is cut off", ErrDamaged, c.name)
 	case is[unsupportedError](err) || is[png.UnsupportedError](err) || is[jpeg.UnsupportedError](err) ||
-		is[tiff.UnsupportedError](err) || errors.Is(err, bmp.ErrUnsupported):
-		return fmt.Errorf("%w kind of %s: %w", ErrUnsupported, c.name, err)
+		is[tiff.UnsupportedError](err):
+		return fmt.Errorf("%w kind of %s: %w; convert it to PNG first", ErrUnsupported, c.name, err)
 	}
 	return fmt.Errorf("%w %s: %w", ErrDamaged, c.name, err)
 }

@@ -54,6 +54,9 @@ var kinds = []string{
 	"webp:-", fade + "webp:-", fade + "-define webp:lossless=true webp:-",
 	"gif:-", "-interlace GIF " + fade + "gif:-", patches + "gif:-",
 	"bmp3:-", "bmp:-", fade + "bmp:-", "-colors 16 -compress none bmp3:-",
+	"-colors 100 -compress rle bmp:-", "-monochrome bmp:-", "bmp2:-", "-colors 16 bmp2:-",
+	"-colorspace Gray " + fade + "-compress none tiff:-", "-colorspace Gray -depth 16 -compress lzw " + fade + "tiff:-",
+	"-colorspace Gray -compress zip -define tiff:tile-geometry=16x16 " + fade + "tiff:-",
 	"-compress lzw tiff:-", "-depth 16 -compress zip " + fade + "tiff:-", "-colorspace Gray -endian MSB tiff:-",
 	"-define tiff:tile-geometry=16x16 tiff:-", "-monochrome -compress group4 tiff:-",
 }
@@ -72,12 +75,46 @@ func TestKinds(t *testing.T) {
 	}
 }
 
+// TestRoundedKinds has those that decoders may convert to 8-bit RGB a little differently.
+func TestRoundedKinds(t *testing.T) {
+	for _, kind := range []string{
+		"-define bmp:subtype=RGB565 bmp:-", "-define bmp:subtype=RGB555 bmp:-", "-compress jpeg tiff:-", "-colorspace CMYK tiff:-",
+		fade + "-define tiff:alpha=associated tiff:-", "-colorspace Gray " + fade + "-define tiff:alpha=associated tiff:-",
+	} {
+		t.Run(kind, func(t *testing.T) {
+			file := made(t, kind)
+			expectClose(t, pixels(t, read(t, file)), imagetest.Pixels(t, imagetest.Convert(t, file, "- -colorspace sRGB png64:-"), ""), 0.5, 3)
+		})
+	}
+}
+
+func TestChannelThatIsNoAlphaIsDropped(t *testing.T) {
+	for _, colour := range []string{"", "-depth 16 ", "-colorspace Gray "} {
+		p := read(t, made(t, colour+fade+"-define tiff:alpha=unspecified tiff:-"))
+		if expectClose(t, pixels(t, p), pixels(t, read(t, made(t, colour+"-alpha off tiff:-"))), 0, 0); len(p.Warnings) != 1 {
+			t.Errorf("%q: warnings %q", colour, p.Warnings)
+		}
+	}
+}
+
+func TestBMPRunsOfFourBits(t *testing.T) {
+	// Three of 1 2 1, five literals padded to a word; then a skip over the next row's start, a run past the edge, the end.
+	runs := "\x03\x12\x00\x05\x34\x56\x70\x00\x00\x00" + "\x00\x02\x06\x00\x09\x89\x00\x01"
+	h := bmpHeader{size: image.Pt(8, 2), bits: 4, compression: bmpRuns4}
+	img, err := h.decodeIndexed(nil, []byte(runs))
+	if got, _ := img.(*image.Paletted); err != nil || !bytes.Equal(got.Pix, []byte{0, 0, 0, 0, 0, 0, 8, 9, 1, 2, 1, 3, 4, 5, 6, 7}) {
+		t.Errorf("got %v, %v", img, err)
+	}
+}
+
 func TestRefusalsNameTheCause(t *testing.T) {
 	for cause, file := range map[string][]byte{
 		"several pages":   made(t, "( +clone ) tiff:-"),
 		"separate planes": made(t, "-interlace plane tiff:-"),
 		"sample format":   made(t, "-depth 16 -define quantum:format=floating-point -compress zip tiff:-"),
-		"color model":     made(t, "-colorspace CMYK tiff:-"),
+		"color model":     made(t, "-colorspace Lab tiff:-"),
+		"extra channel":   made(t, "-colorspace CMYK "+fade+"tiff:-"),
+		"Group 3":         made(t, "-monochrome -compress fax tiff:-"),
 		"HEIF":            []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"),
 	} {
 		if err := decodeAll(file, math.MaxInt64); !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), cause) {
@@ -167,13 +204,15 @@ func TestQuality(t *testing.T) {
 
 func TestCMYKGoesThroughItsProfile(t *testing.T) {
 	const profiles = "/usr/share/color/icc/ghostscript/" // Debian's libgs-common
-	file := made(t, "-profile "+profiles+"srgb.icc -profile "+profiles+"default_cmyk.icc -quality 100 jpg:-")
-	p := read(t, file)
-	if p.profile != nil {
-		t.Error("the CMYK profile stays on RGB pixels")
+	for _, format := range []string{"-quality 100 jpg:-", "tiff:-"} {
+		file := made(t, "-profile "+profiles+"srgb.icc -profile "+profiles+"default_cmyk.icc "+format)
+		p := read(t, file)
+		if p.profile != nil {
+			t.Error("the CMYK profile stays on RGB pixels")
+		}
+		want := imagetest.Pixels(t, imagetest.Convert(t, file, "- -intent relative -black-point-compensation -profile "+profiles+"srgb.icc png24:-"), "")
+		expectClose(t, pixels(t, p), want, 1, 16)
 	}
-	want := imagetest.Pixels(t, imagetest.Convert(t, file, "- -intent relative -black-point-compensation -profile "+profiles+"srgb.icc png24:-"), "")
-	expectClose(t, pixels(t, p), want, 1, 16)
 }
 
 func TestBMPWithUnusedAlphaIsOpaque(t *testing.T) {

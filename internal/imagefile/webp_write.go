@@ -70,10 +70,14 @@ func (e *webpEncoder) finish() error {
 		clearBackground := make([]byte, 4)
 		chunks = append(chunks, riffChunk{"ANIM", binary.LittleEndian.AppendUint16(clearBackground, uint16(min(e.plays, math.MaxUint16)))})
 	}
-	if chunks != nil {
+	chunks = append(chunks, e.frames...)
+	if e.options.Stamp != "" {
+		chunks = append(chunks, riffChunk{"ISFT", []byte(e.options.Stamp + "\x00")}) // RIFF's "software"; WebP readers skip it
+	}
+	if len(chunks) > 1 {
 		chunks = slices.Insert(chunks, 0, webpHeader(e.flags, e.Size))
 	}
-	file := joinWebP(append(chunks, e.frames...)...)
+	file := joinWebP(chunks...)
 	if uint64(len(file)) > math.MaxUint32 {
 		return errors.New("WebP holds at most 4 GiB: write PNG")
 	}

@@ -19,6 +19,7 @@ const DefaultQuality = 95
 type Options struct {
 	Format  Format
 	Quality int                  // of JPEG, 1 to 100
+	Stamp   string               // up to 255 bytes of ASCII, stored as they are in a comment
 	Warn    func(message string) // told once of each thing that the format cannot hold; may be nil
 }
 

@@ -203,3 +203,19 @@ func TestSaveAndLoad(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestStampChangesNoPixel(t *testing.T) {
+	still := Still(imagetest.Gradient(9, 7, 20))
+	still.profile = imagetest.Profile("RGB ", 132)
+	for _, format := range []Format{PNG, JPEG, WebP, GIF, TIFF} {
+		plain, _ := write(t, still, format)
+		for _, stamp := range []string{"odd", "even"} {
+			var file bytes.Buffer
+			if err := still.Write(&file, Options{Format: format, Stamp: stamp}); err != nil || !bytes.Contains(file.Bytes(), []byte(stamp)) {
+				t.Fatalf("%s lacks the stamp %q (%v)", format, stamp, err)
+			}
+			expectClose(t, independent(t, file.Bytes()), independent(t, plain), 0, 0)
+			expectClose(t, pixels(t, read(t, file.Bytes())), pixels(t, read(t, plain)), 0, 0)
+		}
+	}
+}

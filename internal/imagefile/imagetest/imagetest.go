@@ -20,7 +20,7 @@ import (
 // what it prints. "-" reads input, and "png:-" prints a PNG.
 func Convert(tb testing.TB, input []byte, arguments string) []byte {
 	tb.Helper()
-	command := exec.CommandContext(tb.Context(), testenv.Tool(tb, "convert"), strings.Fields(arguments)...) //nolint:gosec // a test's own words
+	command := exec.CommandContext(tb.Context(), testenv.Tool(tb, "convert"), strings.Fields(arguments)...)
 	var messages bytes.Buffer
 	command.Stdin, command.Stderr = bytes.NewReader(input), &messages
 	output, err := command.Output()
@@ -64,7 +64,7 @@ func Difference(tb testing.TB, a, b []byte) (mean, largest float64) {
 
 // Gradient returns an opaque gradient with noise of the given strength.
 func Gradient(width, height, noise int) *image.NRGBA {
-	random := rand.New(rand.NewPCG(uint64(width), uint64(height))) //nolint:gosec // it must repeat
+	random := rand.New(rand.NewPCG(uint64(width), uint64(height)))
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for y := range height {
 		for x := range width {

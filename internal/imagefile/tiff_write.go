@@ -2,35 +2,9 @@ package imagefile
 
 import (
 	"errors"
-	"io"
 	"math"
 	"slices"
-
-	"golang.org/x/image/tiff"
 )
-
-// parseTIFF refuses what the decoder would misread in silence.
-func parseTIFF(data []byte, c *contents) error {
-	const separatePlanes = 2
-	fields, next, ok := firstDirectory(data)
-	switch {
-	case !ok:
-		return io.ErrUnexpectedEOF
-	case fields.isPreview() || string(data[8:10]) == "CR":
-		return unsupportedError("it is a camera's raw file, of which only the preview could be read")
-	case fields[tagPlanar].number == separatePlanes && fields[tagSamplesPerPixel].number > 1:
-		return unsupportedError("its channels are stored in separate planes")
-	}
-	if second, _, ok := directoryAt(data, next); next != 0 && ok && !second.isPreview() {
-		return unsupportedError("it has several pages: split it first")
-	}
-	c.orientation = orientation(fields[tagOrientation].number)
-	c.profile = slices.Clone(fields[tagProfile].bytes)
-	c.still(data, tiff.Decode)
-	return nil
-}
-
-func (d directory) isPreview() bool { return d[tagSubfileType].number&1 != 0 }
 
 // tiffEncoder writes uncompressed big-endian TIFF, which every reader opens and
 // which needs no second pass. The library's writer has no profile and no plain RGB.
@@ -75,7 +49,7 @@ func (tiffEncoder) finish() error { return nil }
 
 // entries returns the tags, in rising order, for pixels that start at offset.
 func (e tiffEncoder) entries(r raster, l layout, offset int) []tiffEntry {
-	const uncompressed, blackIsZero, rgb, straightAlpha = 1, 1, 2, 2
+	const uncompressed = 1
 	rowBytes := r.size.X * l.channels() * r.depth
 	height := max(1, stripBytes/rowBytes)
 	var offsets, lengths []uint32
@@ -83,9 +57,9 @@ func (e tiffEncoder) entries(r raster, l layout, offset int) []tiffEntry {
 		offsets = append(offsets, uint32(offset+y*rowBytes))
 		lengths = append(lengths, uint32(min(height, r.size.Y-y)*rowBytes))
 	}
-	photometric := uint16(rgb)
+	photometric := uint16(tiffRGB)
 	if l.grey {
-		photometric = blackIsZero
+		photometric = tiffGrey
 	}
 	entries := []tiffEntry{
 		longs(tagWidth, uint32(r.size.X)),
@@ -97,6 +71,10 @@ func (e tiffEncoder) entries(r raster, l layout, offset int) []tiffEntry {
 		shorts(tagSamplesPerPixel, uint16(l.channels())),
 		longs(tagRowsPerStrip, uint32(height)),
 		longs(tagStripByteCounts, lengths...),
+	}
+	if stamp := e.options.Stamp; stamp != "" {
+		text := append([]byte(stamp), make([]byte, 2-len(stamp)%2)...) // ends in a zero, and on a word
+		entries = append(entries, tiffEntry{tagSoftware, typeText, len(stamp) + 1, text})
 	}
 	if l.alpha {
 		entries = append(entries, shorts(tagExtraSamples, straightAlpha))
