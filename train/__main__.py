@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 
 from train import checkpoint
-from train.data import Batch, Pool
+from train.data import Pool
 from train.recipe import Recipe, parse
 from train.shape import Shape
-from train.trainer import Network, Trainer, network_for, score
+from train.trainer import Trainer, network_for, score
 
-_REFRESH_SECONDS = 20
+_REFRESH_SECONDS = 40
 _REFRESH_FRACTION = 0.25
 
 
@@ -37,27 +37,14 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
     return args
 
 
-def _best(
-    network: Network, trainer: Trainer, validation: dict[str, Batch]
-) -> tuple[Tensor, str]:
-    """Return the better of the latest and the averaged weights, and their scores."""
-    both = (trainer.optimiser.weights, trainer.optimiser.average)
-    scores = {
-        name: [score(network, weights, pairs) for weights in both]
-        for name, pairs in validation.items()
-    }
-    latest, average = (sum(column) for column in zip(*scores.values(), strict=True))
-    text = "  ".join(f"{name} {a:.3f}/{b:.3f}" for name, (a, b) in scores.items())
-    return both[average > latest], text
-
-
 def _train(
     recipe: Recipe, weights: Tensor, start: float, pool: Pool, args: argparse.Namespace
 ) -> None:
     shape = Shape(recipe.token, recipe.outline, args.device)
     network = network_for(shape, plain=args.plain or args.device == "cpu")
     sample = partial(pool.sample, recipe.batch, recipe.crop)
-    trainer = Trainer(network, weights.to(args.device), sample, recipe.decay)
+    weights = weights.to(args.device)
+    trainer = Trainer(network, weights, sample, recipe.decay)
     validation, burst = pool.validation(), 1 if args.device == "cpu" else 10
     began, steps, refreshes = time.monotonic(), 0, 0
 
@@ -75,12 +62,15 @@ def _train(
             if elapsed() // _REFRESH_SECONDS > refreshes:
                 pool.refresh(_REFRESH_FRACTION)
                 refreshes += 1
-        best, scores = _best(network, trainer, validation)
-        checkpoint.save(args.out / recipe.name, shape, best, progress())
+        scores = "  ".join(
+            f"{name} {score(network, weights, pairs):.3f}"
+            for name, pairs in validation.items()
+        )
+        checkpoint.save(args.out / recipe.name, shape, weights, progress())
         speed = steps * recipe.batch * recipe.crop**2 / elapsed() / 1e6
         print(
             f"{recipe.name} {progress():4.0%}  {steps} steps  {speed:.3g} Mpx/s  "
-            f"loss {sum(losses) / len(losses):.3f}  dB latest/averaged: {scores}",
+            f"loss {sum(losses) / len(losses):.3f}  dB: {scores}",
             flush=True,
         )
 

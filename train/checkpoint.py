@@ -8,27 +8,37 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from train.export import model_file
+from train.export import model_file, read_model
 from train.recipe import Recipe
 from train.shape import Shape
 
 
 def resume(folder: Path, recipe: Recipe, seed: int) -> tuple[Tensor, float]:
-    """Return the weights and the progress to start from."""
-    path = folder / f"{recipe.name}.pt"
-    if not path.exists():
-        weights, progress = Shape(recipe.token, recipe.outline).initial(seed), 0.0
+    """Return the weights and the progress to start from.
+
+    A model file without its checkpoint counts as fully trained.
+    """
+    shape, path = Shape(recipe.token, recipe.outline), folder / f"{recipe.name}.pt"
+    if path.exists():
+        weights, progress = _read(path, shape)
+    elif (path := path.with_suffix(".safetensors")).exists():
+        weights, progress = read_model(path, shape), 1.0
     else:
-        try:
-            token, outline, weights, progress = torch.load(path, weights_only=True)
-        except (pickle.UnpicklingError, EOFError, RuntimeError, ValueError) as error:
-            raise ValueError(f"{path}: not a whole checkpoint") from error
-        if (token, outline) != (recipe.token, recipe.outline):
-            raise ValueError(f"{path}: it holds token={token},outline={outline}")
+        weights, progress = shape.initial(seed), 0.0
     if not math.isnan(recipe.start):
         return weights, recipe.start
     if progress >= recipe.until:
         raise ValueError(f"{path}: already at {progress:g}; set start= to train on")
+    return weights, progress
+
+
+def _read(path: Path, shape: Shape) -> tuple[Tensor, float]:
+    try:
+        token, outline, weights, progress = torch.load(path, weights_only=True)
+    except (pickle.UnpicklingError, EOFError, RuntimeError, ValueError, OSError) as e:
+        raise ValueError(f"{path}: not a whole checkpoint") from e
+    if (token, outline) != (shape.token, shape.outline):
+        raise ValueError(f"{path}: it holds token={token},outline={outline}")
     return weights, progress
 
 

@@ -1,9 +1,11 @@
-"""Writes the model file that docs/model-format.md describes."""
+"""Writes and reads the model file that docs/model-format.md describes."""
 
 import json
 import struct
+from pathlib import Path
 
 import torch
+from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from train.shape import Grid, Shape
@@ -11,6 +13,7 @@ from train.shape import Grid, Shape
 # The loader demands 4 * sum|w| + |start| < 512 of every sum. This leaves room for
 # the start and for rounding, which can add a sixteenth.
 _ROW_BUDGET = 112.0
+_FP8_SCALE = 2
 
 
 def bounded(shape: Shape, weights: Tensor) -> Tensor:
@@ -30,20 +33,12 @@ def model_file(shape: Shape, weights: Tensor) -> bytes:
     """Return the file of a model."""
     if not weights.isfinite().all():
         raise ValueError("training diverged: some weights are not finite")
-    stages = [{k: v for k, v in s._asdict().items() if v} for s in shape.stages]
-    header: dict[str, object] = {
-        "__metadata__": {
-            "format": "twofold-model",
-            "version": "1",
-            "token": str(shape.token),
-            "stages": json.dumps(stages),
-        }
-    }
+    header: dict[str, object] = {"__metadata__": _metadata(shape)}
     tensors, data = shape.split(bounded(shape, weights).cpu() + 0.0), bytearray()
     for stage, name, size, grid in shape.entries:
         values, dtype, begin = tensors[stage][name], "F32", len(data)
         if grid is Grid.FP8:
-            values, dtype = (values / 2).to(torch.float8_e4m3fn), "F8_E4M3"
+            values, dtype = (values / _FP8_SCALE).to(torch.float8_e4m3fn), "F8_E4M3"
         data += values.view(torch.uint8).numpy().tobytes()
         header[f"{stage.name}.{name}"] = {
             "dtype": dtype,
@@ -52,3 +47,31 @@ def model_file(shape: Shape, weights: Tensor) -> bytes:
         }
     text = json.dumps(header, separators=(",", ":")).encode()
     return struct.pack("<Q", len(text)) + text + data
+
+
+def read_model(path: Path, shape: Shape) -> Tensor:
+    """Return the weights in a model file, which must have the given shape."""
+    try:
+        with safe_open(path, "pt") as file:
+            if file.metadata() != _metadata(shape):
+                raise ValueError(
+                    f"{path}: not a model with "
+                    f"token={shape.token},outline={shape.outline}"
+                )
+            parts = [
+                file.get_tensor(f"{stage.name}.{name}").float().flatten()
+                for stage, name, _, _ in shape.entries
+            ]
+    except SafetensorError as error:
+        raise ValueError(f"{path}: not a whole model file: {error}") from error
+    return torch.cat(parts) * torch.where(shape.fp8, _FP8_SCALE, 1)
+
+
+def _metadata(shape: Shape) -> dict[str, str]:
+    stages = [{k: v for k, v in s._asdict().items() if v} for s in shape.stages]
+    return {
+        "format": "twofold-model",
+        "version": "1",
+        "token": str(shape.token),
+        "stages": json.dumps(stages),
+    }

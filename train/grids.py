@@ -27,6 +27,6 @@ def unpatch(grid: Tensor, side: int) -> Tensor:
 
 
 def covering(grid: Tensor, step: int, shift: int = 0, border: int = 0) -> Tensor:
-    """Extend a grid to whole squares of step cells moved back by shift, and a border."""
+    """Extend a grid to whole squares of step cells, shifted back, and a border."""
     height, width = (-(-(n + shift) // step) * step for n in grid.shape[1:3])
     return mirrored(grid, shift + border, height + 2 * border, width + 2 * border)

@@ -10,7 +10,6 @@ from train.shape import CHANNELS, Grid, Shape
 
 _MOMENTUM = 0.95
 _SQUARE_MEMORY = 0.99
-_AVERAGE_MEMORY = 0.995
 _ADAM_RATE = 0.25
 _POSITION_RATE = 1.0
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -21,7 +20,6 @@ class Optimiser:
 
     def __init__(self, shape: Shape, weights: Tensor, decay: float) -> None:
         self._shape, self.weights = shape, weights
-        self.average = weights.clone()
         self._momentum = torch.zeros_like(weights)
         self._square = torch.zeros_like(weights)
         self._usual_norm = torch.full((), 1e3, device=weights.device)
@@ -66,7 +64,6 @@ class Optimiser:
         update.addcmul_(self.weights, self._decay)
         self.weights.addcmul_(update, rate, value=-1)
         torch.where(settled, rounded, self.weights, out=self.weights)
-        self.average.lerp_(self.weights, 1 - _AVERAGE_MEMORY)
 
     def _tamed(self, gradient: Tensor) -> Tensor:
         """Drop what overflowed, and shorten a gradient to twice the usual length."""

@@ -56,7 +56,11 @@ def parse(text: str) -> Recipe:
         key, _, value = setting.partition("=")
         if key not in known:
             raise ValueError(f"{text}: {key!r} is none of {', '.join(known)}")
-        recipe = replace(recipe, **{key: type(getattr(recipe, key))(value)})
+        kind = type(getattr(recipe, key))
+        try:
+            recipe = replace(recipe, **{key: kind(value)})
+        except ValueError:
+            raise ValueError(f"{text}: {key} must be of type {kind.__name__}") from None
     _check(recipe)
     return recipe
 

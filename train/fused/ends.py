@@ -65,7 +65,7 @@ def features(
 
 @triton.jit
 def _catmull_rom(offset: tensor, output: tensor) -> tensor:
-    """Return the weight, for an output coordinate, of the input that far from its own."""
+    """Return an output coordinate's weight for the input that far from its own."""
     d = tl.abs(offset + 0.25 - 0.5 * (output % 2))
     far = tl.where(d < 2, ((2.5 - 0.5 * d) * d - 4) * d + 2, 0.0)
     return tl.where(d < 1, (1.5 * d - 2.5) * d * d + 1, far)

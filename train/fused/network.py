@@ -30,10 +30,10 @@ class Launch(NamedTuple):
 
 
 LAUNCHES = {
-    block.conv_forward: Launch(3, 1),
+    block.conv_forward: Launch(4, 2),
     block.mix_forward: Launch(3, 1),
-    block.mlp_backward: Launch(2, 2),
-    block.attention_backward: Launch(2, 2),
+    block.mlp_backward: Launch(2, 3),
+    block.attention_backward: Launch(2, 3),
     block.residual_backward: Launch(4, 1),
     block.conv_backward: Launch(2, 2),
     linear.linear_forward: Launch(3, 2),

@@ -1,0 +1,121 @@
+"""Training, settings, checkpoints and model files, on the CPU."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from train import checkpoint, export
+from train.__main__ import main
+from train.data import Batch
+from train.plain import Plain
+from train.recipe import parse
+from train.shape import Shape
+from train.trainer import Trainer, score
+from train.vectors import lively
+
+_TINY = "m,token=2,outline=b,crop=16,batch=2,seconds=0.01"
+_SHAPE = Shape(2, "b")
+
+
+def test_training_learns_what_interpolation_cannot_do() -> None:
+    torch.manual_seed(0)
+
+    def blocks() -> Batch:
+        low = torch.randint(100, 156, (4, 16, 16, 1)).byte().expand(-1, -1, -1, 3)
+        high = low.repeat_interleave(2, 1).repeat_interleave(2, 2)
+        return Batch(low, high, torch.zeros(4, dtype=torch.long))
+
+    network, weights, unseen = Plain(_SHAPE), _SHAPE.initial(0), blocks()
+    before = score(network, weights, unseen)
+    Trainer(network, weights, blocks, 0.02).run(30, parse("m,rate=0.1").controls(0, 30))
+    assert score(network, weights, unseen) > before + 2
+
+
+def test_runs_add_up(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
+    pictures, out = tmp_path / "pictures", tmp_path / "out"
+    pictures.mkdir()
+    for seed in range(2):
+        noise = np.random.default_rng(seed).integers(256, size=(32, 32), dtype=np.uint8)
+        Image.fromarray(noise).save(pictures / f"{seed}.png")
+
+    def run(settings: str, seed: int) -> torch.Tensor:
+        flags = f"--device cpu --synthetic 0 --pairs 2 --reports 1 --seed {seed}"
+        folders = ["--data", str(pictures), "--out", str(out)]
+        main([f"{_TINY},{settings}", *flags.split(), *folders])
+        return export.read_model(out / "m.safetensors", _SHAPE)
+
+    first, second = run("until=0.5", 1), run("until=1", 2)
+    assert 0 < (second - first).norm() < 0.1 * (second - _SHAPE.initial(2)).norm()
+    report = capsys.readouterr().out
+    assert "m  50%" in report
+    assert "m 100%" in report
+    with pytest.raises(ValueError, match="already at 1; set start="):
+        run("until=1", 3)
+    assert sorted(path.name for path in out.iterdir()) == ["m.pt", "m.safetensors"]
+
+
+def test_a_model_file_alone_resumes(tmp_path: Path) -> None:
+    weights = lively(_SHAPE)
+    checkpoint.save(tmp_path / "m", _SHAPE, weights, 0.25)
+    saved, progress = checkpoint.resume(tmp_path, parse(_TINY), 0)
+    assert torch.equal(saved, weights)
+    assert progress == 0.25
+    (tmp_path / "m.pt").unlink()
+    saved, progress = checkpoint.resume(tmp_path, parse(f"{_TINY},start=0.5"), 0)
+    assert torch.equal(saved, _SHAPE.quantise(weights))
+    assert progress == 0.5
+
+
+@pytest.mark.parametrize("suffix", [".pt", ".safetensors"])
+def test_a_file_that_cannot_resume_is_named(tmp_path: Path, suffix: str) -> None:
+    checkpoint.save(tmp_path / "m", _SHAPE, lively(_SHAPE), 0.5)
+    if suffix != ".pt":
+        (tmp_path / "m.pt").unlink()
+    path = tmp_path / f"m{suffix}"
+    with pytest.raises(ValueError, match=f"m{suffix}: .*token=2,outline=b"):
+        checkpoint.resume(tmp_path, parse(f"{_TINY},outline=bb"), 0)
+    whole = path.read_bytes()
+    for length in (0, 5, 300, len(whole) // 2, len(whole) - 1):
+        path.write_bytes(whole[:length])
+        with pytest.raises(ValueError, match=f"m{suffix}: not a whole"):
+            checkpoint.resume(tmp_path, parse(_TINY), 0)
+
+
+def test_divergence_leaves_the_last_files(tmp_path: Path) -> None:
+    checkpoint.save(tmp_path / "m", _SHAPE, lively(_SHAPE), 0.5)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(ValueError, match="diverged"):
+        checkpoint.save(tmp_path / "m", _SHAPE, lively(_SHAPE) / 0, 0.6)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_export_keeps_every_sum_exact() -> None:
+    shape = Shape(2, "BvB^")
+    for tensors in shape.split(export.bounded(shape, lively(shape, 40))).values():
+        sums = {k: w.abs().sum(1) for k, w in tensors.items() if k.endswith("weight")}
+        if "out.weight" in sums:
+            sums["down.weight"] += sums["out.weight"]
+        assert 400 < 4 * torch.cat(list(sums.values())).max() < 512 - 32
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("m,speed=1", "'speed' is none of"),
+        ("m,batch=many", "batch must be of type int"),
+        ("../m", "a name is"),
+        ("m,token=3", "must be 1 or 2"),
+        ("m,outline=bxb", "b, B, v and"),
+        ("m,outline=b^bv", "must pair up"),
+        ("m,token=2,outline=vb^,crop=48", "multiple of 32"),
+        ("m,seconds=nan", "must be positive"),
+        ("m,rms=2", "from 0 to 1"),
+        ("m,start=0.5,until=0.5", "must rise"),
+    ],
+)
+def test_wrong_settings_are_explained(text: str, message: str) -> None:
+    with pytest.raises(ValueError, match=message):
+        parse(text)
