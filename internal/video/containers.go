@@ -81,7 +81,7 @@ func (c container) carry(p *probe) (args, notes []string) {
 		case slices.Contains(textSubtitles, s.Codec):
 			codec = c.text
 		}
-		name := fmt.Sprintf("stream %d (%s %s)", s.Index, s.Codec, s.Type)
+		name := fmt.Sprintf("stream %d (%s)", s.Index, strings.TrimSpace(s.Codec+" "+s.Type))
 		if codec == "" {
 			notes = append(notes, name+" is left out")
 			continue

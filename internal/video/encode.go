@@ -16,6 +16,8 @@ import (
 	"twofold/internal/y4m"
 )
 
+var errStopped = errors.New("ffmpeg stopped before the last frame")
+
 // encoding is an output that ffmpeg writes.
 type encoding struct {
 	in        *Reader
@@ -50,9 +52,11 @@ func (e *encoding) run(ctx context.Context, path string, produce func(sink) erro
 		if reason := c.wait(); reason != nil {
 			return reason
 		}
-		return errors.New("ffmpeg stopped before the last frame")
+		return errStopped
 	})
-	if err != nil {
+	if errors.Is(err, errStopped) && e.options != nil { // such as -t
+		e.note(err.Error() + ", as its options ask")
+	} else if err != nil {
 		return err
 	}
 	_ = stdin.Close() // how ffmpeg ends tells whether all arrived
