@@ -39,13 +39,17 @@ func splitRIFF(data []byte) ([]riffChunk, error) {
 	return chunks, nil
 }
 
+// pieces returns the chunk as it stands in a file, without copying its data.
+func (c riffChunk) pieces() [][]byte {
+	return [][]byte{binary.LittleEndian.AppendUint32([]byte(c.name), uint32(len(c.data))), c.data, make([]byte, len(c.data)%2)}
+}
+
 func joinRIFF(chunks ...riffChunk) []byte {
-	var data []byte
+	var pieces [][]byte
 	for _, c := range chunks {
-		data = binary.LittleEndian.AppendUint32(append(data, c.name...), uint32(len(c.data)))
-		data = append(append(data, c.data...), make([]byte, len(c.data)%2)...)
+		pieces = append(pieces, c.pieces()...)
 	}
-	return data
+	return slices.Concat(pieces...)
 }
 
 // splitWebP returns a file's chunks.

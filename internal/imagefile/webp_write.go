@@ -1,14 +1,11 @@
 package imagefile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
 	"time"
-
-	"github.com/gen2brain/webp"
 )
 
 // webpEncoder writes lossless WebP. The file starts with its own length, so the
@@ -25,38 +22,17 @@ func newWebPEncoder(o *output) encoder {
 }
 
 func (e *webpEncoder) add(r raster, shown delay) error {
-	if !r.opaque() {
+	alpha := !r.opaque()
+	if alpha {
 		e.flags |= webpHasAlpha
 	}
-	pixels, err := compressWebP(r.to8Bits(4, false))
-	if err != nil {
-		return err
-	}
+	pixels := riffChunk{"VP8L", compressWebP(r.to8Bits(4, false), alpha)}
 	if e.Count > 1 {
 		header := append24(nil, 0, 0, r.size.X-1, r.size.Y-1, min(e.clock.advance(shown), 1<<24-1))
 		pixels = riffChunk{"ANMF", slices.Concat(header, []byte{webpReplace}, joinRIFF(pixels))}
 	}
 	e.frames = append(e.frames, pixels)
 	return nil
-}
-
-// compressWebP returns the VP8L chunk of r.
-func compressWebP(r raster) (riffChunk, error) {
-	if r.stride != len(r.row(0)) { // the library ignores the stride
-		tight := newRaster(r.size, 4, 1)
-		tight.paint(r, false)
-		r = tight
-	}
-	var file bytes.Buffer
-	// Quality and method are effort here, and more of it gains little.
-	if err := webp.Encode(&file, r.image(), webp.Options{Lossless: true, Exact: true, Quality: 25, Method: 1}); err != nil {
-		return riffChunk{}, err
-	}
-	chunks, err := splitWebP(file.Bytes())
-	if err != nil || len(chunks) != 1 {
-		return riffChunk{}, errors.New("the WebP encoder wrote more than the pixels")
-	}
-	return chunks[0], nil
 }
 
 func (e *webpEncoder) finish() error {
@@ -77,9 +53,16 @@ func (e *webpEncoder) finish() error {
 	if len(chunks) > 1 {
 		chunks = slices.Insert(chunks, 0, webpHeader(e.flags, e.Size))
 	}
-	file := joinWebP(chunks...)
-	if uint64(len(file)) > math.MaxUint32 {
+	pieces, length := [][]byte{[]byte("WEBP")}, uint64(0)
+	for _, chunk := range chunks {
+		pieces = append(pieces, chunk.pieces()...)
+	}
+	for _, piece := range pieces {
+		length += uint64(len(piece))
+	}
+	if length > math.MaxUint32-8 {
 		return errors.New("WebP holds at most 4 GiB: write PNG")
 	}
-	return e.put(file)
+	_ = e.put(binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(length)))
+	return e.put(pieces...)
 }

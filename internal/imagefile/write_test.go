@@ -6,6 +6,7 @@ import (
 	"hash/adler32"
 	"image"
 	"io"
+	"math/bits"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/image/webp"
 
 	"twofold/internal/imagefile/imagetest"
 )
@@ -217,5 +220,45 @@ func TestStampChangesNoPixel(t *testing.T) {
 			expectClose(t, independent(t, file.Bytes()), independent(t, plain), 0, 0)
 			expectClose(t, pixels(t, read(t, file.Bytes())), pixels(t, read(t, plain)), 0, 0)
 		}
+	}
+}
+
+func TestWebPOfAnyContent(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	// Each gives a sample from the one before: flat, noise, runs, and so skewed that codes would pass their limit.
+	contents := []func(last byte) byte{
+		func(byte) byte { return 0 },
+		func(byte) byte { return byte(random.Uint32()) },
+		func(last byte) byte { return last + byte(random.IntN(300)/299*77) },
+		func(last byte) byte { return last + byte(bits.TrailingZeros32(random.Uint32())) },
+	}
+	for _, size := range []image.Point{{1, 1}, {1, 9}, {5, 1}, {6, 2}, {33, 7}, {9000, 31}} {
+		for i, next := range contents {
+			img := image.NewNRGBA(image.Rectangle{Max: size})
+			for at := range img.Pix {
+				img.Pix[at] = next(img.Pix[max(at-4, 0)])
+			}
+			file := encode(t, img, WebP)
+			if got, err := webp.Decode(bytes.NewReader(file)); err != nil || !bytes.Equal(rasterOf(got).pix, img.Pix) {
+				t.Errorf("content %d at %v came back changed (%v)", i, size, err)
+			}
+			if size.Y == 7 || size.Y == 31 && i == 3 {
+				expectClose(t, independent(t, file), pixels(t, Still(img)), 0, 0)
+			}
+		}
+	}
+}
+
+func TestCodeLengthsStayCompleteWithinTheLimit(t *testing.T) {
+	counts := make([]int, 30)
+	for i := range counts {
+		counts[i] = 1 << i
+	}
+	room := 1 << 15
+	for _, length := range codeLengths(counts, 15) {
+		room -= 1 << (15 - length) // panics beyond the limit
+	}
+	if room != 0 {
+		t.Errorf("%d codewords are left", room)
 	}
 }
