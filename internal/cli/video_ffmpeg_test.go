@@ -62,7 +62,7 @@ func TestSampleClips(t *testing.T) {
 // The clip ends on a slow frame, whose duration no timestamp tells.
 func TestVariableRateKeepsItsTimestampsAndDuration(t *testing.T) {
 	scratch(t)
-	const part = " -video_track_timescale 30000 -f mp4 "
+	const part = " -bf 0 -video_track_timescale 30000 -f mp4 "
 	tool(t, "ffmpeg", pattern+part+"fast -r 10 -t 0.3"+part+"slow")
 	imagetest.WriteFile(t, []byte(strings.Repeat("file fast\nfile slow\n", 2)), "list")
 	for in, out := range map[string]string{"a.mp4": "b.mkv", "c.mkv": "d.mp4"} {
@@ -83,7 +83,7 @@ func TestColourBarsAreShownAlike(t *testing.T) {
 		"-colorspace bt470bg -color_range pc -chroma_sample_location center": "bt470bg pc center smpte170m bt709",
 		"-colorspace bt709 -color_range tv":                                  "bt709 tv left bt709 bt709",
 		"-colorspace bt709 -color_range pc":                                  "bt709 pc left bt709 bt709",
-		"-colorspace bt2020nc -color_trc smpte2084 -pix_fmt yuv420p10le -chroma_sample_location topleft": "" +
+		"-colorspace bt2020nc -vf setparams=color_trc=smpte2084 -pix_fmt yuv420p10le -chroma_sample_location topleft": "" +
 			"bt2020nc tv topleft bt2020 smpte2084",
 		"": "smpte170m tv left smpte170m bt709",
 	} {
@@ -182,6 +182,12 @@ func TestEveryContainerIsWritten(t *testing.T) {
 			t.Errorf("%s holds %+v", name, got.Packets)
 		}
 	}
+}
+
+func TestWhatIsLostIsNamed(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", pattern+tone+"-t 0.1 -pix_fmt yuva420p in.webm")
+	expect(t, exitOK, "in.webm -", "transparency", "sound")
 }
 
 func TestLossyVideoGetsTheCompressedHint(t *testing.T) {

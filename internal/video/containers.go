@@ -72,7 +72,7 @@ func (c container) carry(p *probe) (args, notes []string) {
 	for _, s := range p.Streams {
 		codec := ""
 		switch {
-		case s.Index == p.video.Index || s.Type == "data": // time codes and chapter tracks, which muxers make anew
+		case s.Index == p.video.Index || s.Type == "data": // chapter tracks, which muxers make anew, and time codes
 			continue
 		case c.canCopy(s):
 			codec = "copy"

@@ -78,7 +78,7 @@ func describe(p *probe) (*Reader, []string, error) {
 		r.Notes = append(r.Notes, "the video is HDR: it is upscaled as coded and stays tagged so, "+
 			"but mastering-display, HDR10+ and Dolby Vision metadata are lost")
 	}
-	if p.PixelFormats[i].Flags.Alpha != 0 {
+	if p.PixelFormats[i].Flags.Alpha != 0 || s.Tags.Alpha == "1" {
 		r.Notes = append(r.Notes, "any transparency in the video is dropped")
 	}
 	return r, filters, nil

@@ -105,6 +105,9 @@ func (e *encoding) timeArgs() []string {
 		tick = y4m.Ratio{Num: 1, Den: (minClockRate + tick.Den - 1) / tick.Den * tick.Den}
 		rate := strconv.Itoa(tick.Den)
 		args = append(args, "-movflags", "+faststart", "-video_track_timescale", rate, "-movie_timescale", rate)
+		if p := e.in.file; p != nil && p.video.Reordering == 0 && (p.varies() || e.last.stays > 0) {
+			args = append(args, "-bf", "0") // a track's duration is that of its decoding, which B-frames would move
+		}
 	case mpegClock:
 		tick = y4m.Ratio{Num: 1, Den: 90000}
 	}

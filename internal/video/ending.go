@@ -74,15 +74,17 @@ func (p *probe) findLastFrame(ctx context.Context) (last lastFrame, err error) {
 	}
 	othersEnd := 0.0
 	for _, packet := range tail.Packets {
-		if packet.Stream == p.video.Index {
-			last.at = max(last.at, packet.Time)
-		} else {
+		if packet.Stream != p.video.Index {
 			othersEnd = max(othersEnd, packet.Time+packet.Duration)
+		} else if packet.Time >= last.at {
+			last = lastFrame{packet.Time, packet.Duration}
 		}
 	}
 	// Durations are rounded to milliseconds, and that of a sound packet may be missing.
 	const rounding, soundPacket = 0.002, 0.05
-	last.stays = end - last.at
+	if end > last.at { // newer ffprobes end an MP4 where its decoding does, which may be earlier
+		last.stays = end - last.at
+	}
 	unusual := last.stays - 1/p.rate().Float()
 	if othersEnd > end-soundPacket || last.stays < rounding || max(unusual, -unusual) < rounding {
 		return lastFrame{}, nil

@@ -47,8 +47,12 @@ type stream struct {
 	BaseRate      string `json:"r_frame_rate"`
 	MeanRate      string `json:"avg_frame_rate"`
 	Frames        string `json:"nb_frames"`
-	Tags          struct{ Language string }
-	Disposition   struct {
+	Reordering    int    `json:"has_b_frames"`
+	Tags          struct {
+		Language string
+		Alpha    string `json:"alpha_mode"` // of VP8 and VP9, which keep it beside the frames
+	}
+	Disposition struct {
 		Cover int `json:"attached_pic"`
 	}
 }
@@ -121,6 +125,12 @@ func (p *probe) rate() y4m.Ratio {
 		return base
 	}
 	return y4m.Ratio{Num: 25, Den: 1}
+}
+
+// varies reports whether the frames come far from regularly.
+func (p *probe) varies() bool {
+	mean, known := y4m.ParseRatio(p.video.MeanRate)
+	return known && math.Abs(mean.Float()/p.rate().Float()-1) > 0.05
 }
 
 // frames estimates the number of frames, or returns -1.
