@@ -12,7 +12,10 @@ import (
 	"twofold/internal/imagefile"
 	"twofold/internal/model"
 	"twofold/internal/scene"
+	"twofold/internal/testenv"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // workIn moves to a folder that holds tiny.safetensors and Street/scene.png.
 func workIn(t *testing.T) {

@@ -11,8 +11,11 @@ import (
 	"time"
 
 	"twofold/internal/model"
+	"twofold/internal/testenv"
 	"twofold/rr"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestPercentilesAreMeasuredTimes(t *testing.T) {
 	var times []time.Duration

@@ -39,6 +39,7 @@ func stream(ctx context.Context, p *pace, u Upscaler, src rr.Frame, want []byte)
 	for i := first; i < len(sent); i++ {
 		latencies, intervals = append(latencies, received[i].Sub(sent[i])), append(intervals, received[i].Sub(received[i-1]))
 	}
-	seconds := received[len(received)-1].Sub(received[first-1]).Seconds()
+	// Timed from sending: results come in bursts, and a short run of them would seem faster than the device is.
+	seconds := received[len(received)-1].Sub(sent[first]).Seconds()
 	return Stream{float64(len(intervals)) / seconds, spreadOf(latencies), spreadOf(intervals)}, nil
 }

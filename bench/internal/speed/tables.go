@@ -46,7 +46,7 @@ func quotient(format string, a, b float64) string {
 func frameRow(r Result, all []Result) []string {
 	var reference float64
 	for _, other := range all {
-		if other.Kernel == "reference" && other.Method == r.Method && other.Height == r.Height {
+		if other.Kernel == "reference" && other.Device == r.Device && other.Method == r.Method && other.Height == r.Height {
 			reference = other.Frame.Median
 		}
 	}
