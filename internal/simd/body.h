@@ -1,12 +1,15 @@
-// The network, compiled once for each instruction set. Each header mirrors the file of package reference or exact with
-// the same name. The including file supplies, after vector.h:
+// The network, compiled once for each instruction set. A header with the name of a file of package reference or exact
+// mirrors that file. The including file supplies, after vector.h:
 //
-//	operand, load_operand  a vector of pairs, in the form that add_products wants
+//	operand, to_operand    a vector of pairs, in the form that add_products wants
 //	add_products           sums + x.first * w.first + x.second * w.second
+//	to_pairs               joins the low halves of two vectors' lanes
 //	min_floats, max_floats, min_ints, max_ints
 #include "exact.h"
 #include "product.h"
 #include "tokens.h"
+
+#include "convolution.h"
 
 #include "block.h"
 #include "levels.h"

@@ -10,41 +10,48 @@ INLINE floats power_below(floats x) { return masked(x, 0x7f800000); }
 INLINE floats limited(floats x, float low, float high) {
 	return min_floats(max_floats(x, all_floats(low)), all_floats(high));
 }
-INLINE floats clamp(floats x) { return limited(x, -4, 4); }
-INLINE floats from_sum(ints sum) { return to_floats(sum) * 0x1p-15f; }
 
 // Rounds to 11 significant bits, ties to even. That is half precision but for subnormals, on which no result depends.
 INLINE floats f16(floats x) { return x * 8192 - (x * 8192 - x); }
 
-// Q8 of x / one, times one. Any power of two serves as one, which saves scaling a sum first.
-INLINE floats q8_scaled(floats x, float one) {
-	floats h = f16(limited(x, -4 * one, 4 * one));
-	floats power = (floats)max_ints((ints)power_below(h), (ints)all_floats(one / 16));
+// The functions that take a parameter `one` work on values times that power of two, which saves scaling a sum first.
+#define SUM_ONE 0x1p15f
+
+INLINE floats clamp(floats x, float one) { return limited(x, -4 * one, 4 * one); }
+
+// Q8 of a half-precision number that cannot round to more than 4.
+INLINE floats fp8(floats h, float one) {
+	floats power = max_floats(power_below(h), all_floats(one / 16));
 	return (h + power * 0x1.8p20f) - power * 0x1.8p20f;
 }
 
 // The same as an activation, in the low 16 bits.
-INLINE ints q8_steps(floats x, float one) { return (ints)(q8_scaled(x, one) + TO_INTEGER * one / 128); }
-INLINE ints q8(floats x) { return q8_steps(x, 1); }
-INLINE ints q8_of_sum(ints sum) { return q8_steps(to_floats(sum), 0x1p15f); }
+INLINE ints fp8_steps(floats h, float one) { return (ints)(fp8(h, one) + TO_INTEGER * one / 128); }
+INLINE ints q8(floats x, float one) { return fp8_steps(f16(clamp(x, one)), one); }
+INLINE ints q8_of_sum(ints sum) { return q8(to_floats(sum), SUM_ONE); }
 
+// Act of a sum, times SUM_ONE. Callers finish a whole loop of these before they go on: a processor overlaps short chains
+// of dependent operations better than long ones.
 INLINE floats act(ints sum) {
-	floats h = f16(from_sum(sum));
-	return f16(h * limited(f16(h * 0.25f + 0.5f), 0, 1));
+	floats h = f16(to_floats(sum));
+	return f16(h * limited(f16(h * (0.25f / SUM_ONE) + 0.5f), 0, 1));
 }
+
+// Q8 of a result of act, which is never below -1/4.
+INLINE ints q8_of_act(floats a) { return fp8_steps(min_floats(a, all_floats(4 * SUM_ONE)), SUM_ONE); }
 
 // Residual of an activation and a result of act, as the start of a sum.
 INLINE ints residual(ints x, floats a) {
-	return to_ints(clamp(f16(to_floats(x) * 0x1p-7f + (f16(a + 2) - 2))) * 0x1p15f);
+	floats snapped = f16(a + 2 * SUM_ONE) - 2 * SUM_ONE;
+	return to_ints(clamp(f16(to_floats(x) * (SUM_ONE / 128) + snapped), SUM_ONE));
 }
 
-INLINE floats square(floats h) { return f16(f16(h * h) + 0.125f) - 0.125f; }
+// Square plus 1/8, for h times SUM_ONE. norm_scale takes the eighths away again.
+INLINE floats square(floats h) { return f16(f16(h * h) * (1 / SUM_ONE / SUM_ONE) + 0.125f); }
 
-// Exp of a score in steps of 2^-14. The constant rounds the exponent to eighths, and leaves them in the low bits with
-// f32's exponent bias added.
+// Exp of a score in steps of 2^-14, and a bias with EXP_ZERO added.
 INLINE floats exponential(ints score, floats bias) {
-	const float zero = TO_INTEGER / 8 + 127;
-	floats eighths = limited(f16(to_floats(score)) * 0x1p-14f + (bias + zero), zero - 6, zero + 8.75f);
+	floats eighths = limited(f16(to_floats(score)) * 0x1p-14f + bias, EXP_ZERO - 6, EXP_ZERO + 8.75f);
 	return (floats)shift_left((ints)eighths, 20);
 }
 
@@ -64,24 +71,22 @@ INLINE floats rsqrt(floats x) {
 	return masked(y * (1.5f - 0.5f * a * y * y), 0xfffe0000);
 }
 
-INLINE floats norm_scale(floats squares) { return rsqrt(squares * 0.125f + 0x1p-7f); }
+INLINE floats norm_scale(floats squares) { return rsqrt((squares - CHANNELS / 8) * 0.125f + 0x1p-7f); }
 
-// The E4M3 number 2^-9 in steps of an activation.
-#define CODE_STEP 1.0f
-// Added to a code, this gives the top bits of an f32 that counts in units of 2^-9, unless the code is subnormal.
+// Added to a code, this gives the top bits of an f32 that counts steps of an activation, unless the code is subnormal.
 enum { CODE_BIAS = (127 + 2) * 8 };
 
 // Returns the activation whose code is in the low byte.
 INLINE ints decode(ints code) {
 	floats normal = (floats)shift_left((code & 0x7f) + CODE_BIAS, 20);
-	floats magnitude = min_floats(normal, normal * 2 - 8) * CODE_STEP;
+	floats magnitude = min_floats(normal, normal * 2 - 8);
 	return to_ints((floats)((ints)magnitude | shift_left(code & 0x80, 24)));
 }
 
 // Returns the code of Q8 of a sum. Q8 never gives -0.
 INLINE ints encode(ints sum) {
-	floats v = q8_scaled(to_floats(sum), 0x1p15f);
-	floats magnitude = masked(v, 0x7fffffff) * (0x1p-8f / CODE_STEP);
+	floats v = fp8(f16(clamp(to_floats(sum), SUM_ONE)), SUM_ONE);
+	floats magnitude = masked(v, 0x7fffffff) * (128 / SUM_ONE);
 	ints code = ((ints)max_floats(magnitude, magnitude * 0.5f + 4) >> 20) - CODE_BIAS;
 	return code | ((ints)v >> 24 & 0x80);
 }

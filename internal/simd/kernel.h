@@ -11,8 +11,13 @@ enum {
 	MAX_HIDDEN = 256,
 	SOURCES = 4,
 	UNIT = WINDOW * WINDOW, // tokens in a unit of work: a window of a block, or else a run along a row
+	STRIP = 16,             // tokens that are worked on together
+	TERMS = 16,             // products that make 2x2 tokens of a convolution
 	PROBE_SUMS = 12,        // vectors that the probe of the peak rate keeps in flight
 };
+
+// Added to an exponent in f32, this rounds it to eighths and leaves them in the low bits, with f32's exponent bias.
+enum { EXP_ZERO = (3 << 19) + 127 };
 
 enum kind { GATHER, BLOCK, MERGE, EXPAND, HEAD };
 
@@ -25,12 +30,10 @@ struct linear_weights {
 
 struct block_weights {
 	int32_t conv_bias[CHANNELS], query_bias[CHANNELS], key_bias[CHANNELS], up_bias[MAX_HIDDEN];
-	int16_t conv[CHANNELS * 9 * CHANNELS];
+	int16_t conv[TERMS][CHANNELS * CHANNELS]; // see convolution.h
 	int16_t query[CHANNELS * CHANNELS], key[CHANNELS * CHANNELS], value[CHANNELS * CHANNELS], out[CHANNELS * CHANNELS];
 	int16_t up[MAX_HIDDEN * CHANNELS], down[CHANNELS * MAX_HIDDEN];
-	// By head, the key's column, the query's row minus the key's, and the query's column: so the biases of a run of
-	// queries lie side by side.
-	float position[HEADS][WINDOW][2 * WINDOW - 1][WINDOW];
+	float position[HEADS][UNIT / STRIP][UNIT][STRIP]; // by head, the query's strip, the key and the query's lane
 };
 
 // A grid of tokens or of RGBA pixels in the arena.

@@ -58,15 +58,15 @@ FUNCTION void gather(const struct stage *s, const struct linear_weights *w, uint
 			for (int dx = -1; dx <= s->token; dx++) {
 				struct colour p = opponent(pixel(&area, g, dx, dy));
 				UNROLLED for (int c = 0; c < 3; c++) {
-					*next++ = dx || dy ? q8_steps(to_floats(p.c[c] - first.c[c]) * widen, 0x1p16f)
-					                   : q8_steps(to_floats(p.c[c]) * widen - (c ? 0 : 0x1p17f), 0x1p18f);
+					*next++ = dx || dy ? q8(to_floats(p.c[c] - first.c[c]) * widen, 0x1p16f)
+					                   : q8(to_floats(p.c[c]) * widen - (c ? 0 : 0x1p17f), 0x1p18f);
 				}
 			}
 		}
 		*next = all(0);
 		for (int i = 0; i < count; i += 2) in[i / 2][g] = to_pairs(features[i], features[i + 1]);
 	}
-	apply(sums, w->bias + s->source * CHANNELS, dense(w->matrix, CHANNELS, count), strips(in));
+	apply(sums, w->bias + s->source * CHANNELS, dense(w->matrix, CHANNELS, count), in);
 	write_row(arena, s->out, x, y, 1, sums);
 }
 
@@ -135,13 +135,13 @@ INLINE void write_pixels(uint8_t *arena, struct grid g, int depth, int x, int y,
 
 FUNCTION void head(const struct stage *s, const struct linear_weights *w, uint8_t *arena, int x, int y) {
 	struct area area;
-	strip in[PAIRS], sums[12];
+	strip in[PAIRS], sums[16]; // 12 rows, and what rounds them up to ROWS
 	read_area(&area, s, arena, s->skip, x, y, REACH);
 	read_row(in, arena, s->in, x, y, 1);
 	for (int i = 0; i < s->token * s->token; i++) {
 		int dx = i % s->token, dy = i / s->token, top = 2 * (y * s->token + dy);
 		if (top >= s->out.height) return;
-		apply(sums, w->bias + 12 * i, dense(w->matrix + 12 * i * CHANNELS, 12, CHANNELS), strips(in));
+		apply(sums, w->bias + 12 * i, dense(w->matrix + 12 * i * CHANNELS, 12, CHANNELS), in);
 		for (int g = 0; g < GROUP; g++) {
 			struct surround around;
 			survey(&around, &area, g, dx, dy);

@@ -6,42 +6,26 @@ struct matrix {
 	int rows, columns, row_stride, column_stride;
 };
 
-// The vectors that a matrix multiplies: a strip of pairs for each column. They come in equal runs, within which they
-// are stride pairs apart; each run starts one row of a window after the one before.
-struct vectors {
-	const pair *at;
-	int stride, runs;
-};
-
 INLINE struct matrix dense(const void *weights, int rows, int inputs) {
 	int columns = (inputs + 1) / 2;
 	return (struct matrix){weights, rows, columns, columns, 1};
 }
 
-INLINE struct vectors strips(const strip *x) { return (struct vectors){(const pair *)x, STRIP, 1}; }
-
-enum { ROWS = 4 }; // worked on together; divides the height of every matrix
-
 static const int32_t no_bias[UNIT];
 
 // The body of apply and accumulate. A tile of sums stays in registers for the whole length of its rows.
-INLINE void product(strip *sums, const int32_t *bias, struct matrix m, struct vectors x, int add) {
+INLINE void product(strip *sums, const int32_t *bias, struct matrix m, const strip *x, int add) {
 	for (int row = 0; row < m.rows; row += ROWS) {
 		ints tile[ROWS][GROUP];
 		UNROLLED for (int r = 0; r < ROWS; r++) {
 			UNROLLED for (int g = 0; g < GROUP; g++) tile[r][g] = add ? sums[row + r][g] : all(bias[row + r]);
 		}
 		const pair *w = m.at + row * m.row_stride;
-		for (int run = 0; run < x.runs; run++) {
-			const pair *column = x.at + run * WINDOW;
-			for (int c = 0; c < m.columns / x.runs; c++, column += x.stride, w += m.column_stride) {
-				operand in[GROUP];
-				UNROLLED for (int g = 0; g < GROUP; g++) in[g] = load_operand(column + g * LANES);
-				UNROLLED for (int r = 0; r < ROWS; r++) {
-					UNROLLED for (int g = 0; g < GROUP; g++) {
-						tile[r][g] = add_products(tile[r][g], in[g], w[r * m.row_stride]);
-					}
-				}
+		_Pragma("GCC unroll 2") for (int c = 0; c < m.columns; c++, w += m.column_stride) {
+			operand in[GROUP];
+			UNROLLED for (int g = 0; g < GROUP; g++) in[g] = to_operand(x[c][g]);
+			UNROLLED for (int r = 0; r < ROWS; r++) {
+				UNROLLED for (int g = 0; g < GROUP; g++) tile[r][g] = add_products(tile[r][g], in[g], w + r * m.row_stride);
 			}
 		}
 		UNROLLED for (int r = 0; r < ROWS; r++) {
@@ -50,11 +34,17 @@ INLINE void product(strip *sums, const int32_t *bias, struct matrix m, struct ve
 	}
 }
 
-// sums = bias + m * x
-INLINE void apply(strip *sums, const int32_t *bias, struct matrix m, struct vectors x) { product(sums, bias, m, x, 0); }
+// sums = bias + m * x, where x has a strip of pairs for each column.
+INLINE void apply(strip *sums, const int32_t *bias, struct matrix m, const strip *x) { product(sums, bias, m, x, 0); }
 
 // sums += m * x
-INLINE void accumulate(strip *sums, struct matrix m, struct vectors x) { product(sums, NULL, m, x, 1); }
+INLINE void accumulate(strip *sums, struct matrix m, const strip *x) { product(sums, NULL, m, x, 1); }
+
+INLINE void activate(floats to[CHANNELS][GROUP], const strip *sums) {
+	for (int c = 0; c < CHANNELS; c++) {
+		UNROLLED for (int g = 0; g < GROUP; g++) to[c][g] = act(sums[c][g]);
+	}
+}
 
 // Rounds a token's sums to activations, in pairs. Each strip goes stride pairs after the one before.
 INLINE void round_sums(void *to, int stride, const strip *sums) {

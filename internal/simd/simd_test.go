@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"twofold/internal/backend"
+	"twofold/internal/exact"
 	"twofold/internal/frame"
 	"twofold/internal/model"
 	"twofold/internal/plan"
@@ -73,17 +74,58 @@ func compare(t *testing.T, set string, job *backend.Job, got, want [][]byte) {
 	}
 }
 
-// scaled multiplies a model's attention and MLP weights by a power of two.
+// scaled multiplies the weights that feed attention and the MLP, and those of the stages that are no blocks.
 func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
 	t.Helper()
 	for i := range m.Layers {
 		l := &m.Layers[i]
 		for _, w := range [][]float32{l.Query.W, l.Key.W, l.Value.W, l.Up.W, l.Linear.W} {
 			for j := range w {
-				w[j] *= factor
+				w[j] = exact.QWeight(w[j] * factor)
 			}
 		}
 	}
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// extreme returns a model whose convolution takes activations of ±4 to the bound on sums, with the largest weights on
+// all nine taps. That gives the largest terms that convolution.h can meet.
+func extreme(t *testing.T) *model.Model {
+	t.Helper()
+	m := model.Random(9, 1, "b")
+	gather, conv := &m.Layers[0], &m.Layers[1].Conv
+	for i := range gather.Hint {
+		gather.Hint[i] = float32(i%3-1) * 100
+	}
+	for i := range gather.Linear.W {
+		gather.Linear.W[i] = float32(i%5 - 2)
+	}
+	clear(conv.W)
+	for r := range conv.Rows {
+		for i := range 15 {
+			tap, channel := i%9, (r+i/9)%model.Channels
+			conv.Row(r)[tap*model.Channels+channel] = float32(8 - r*tap/4%2*16)
+		}
+	}
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// withHidden returns a model of one block with the given hidden width.
+func withHidden(t *testing.T, width int) *model.Model {
+	t.Helper()
+	m := model.Random(10, 1, "B")
+	l := &m.Layers[1]
+	resized := func(v []float32, n int) []float32 { return slices.Repeat(v, 2)[:n] }
+	n := width * model.Channels
+	l.Hidden = width
+	l.Up = model.Matrix{Rows: width, Cols: model.Channels, W: resized(l.Up.W, n), Bias: resized(l.Up.Bias, width)}
+	l.Down = model.Matrix{Rows: model.Channels, Cols: width, W: resized(l.Down.W, n), Bias: l.Down.Bias}
 	if err := m.Prove(); err != nil {
 		t.Fatal(err)
 	}
@@ -104,6 +146,10 @@ func TestEverySetMatchesTheReferenceAtEveryStage(t *testing.T) {
 		newJob(model.Random(6, 1, "v^"), frame.RGBA8, image.Pt(131, 10)),
 		newJob(model.Random(7, 2, "v^"), frame.RGBA16, image.Pt(261, 11)),
 		newJob(scaled(t, model.Random(8, 1, "bb"), 4), frame.RGBA16, image.Pt(16, 12)),
+		newJob(scaled(t, model.Random(8, 1, "bb"), 1.0/16), frame.RGBA8, image.Pt(12, 12)),
+		newJob(extreme(t), frame.RGBA8, image.Pt(16, 16)),
+		newJob(withHidden(t, model.HiddenStep), frame.RGBA8, image.Pt(8, 8)),
+		newJob(withHidden(t, model.MaxHidden), frame.RGBA8, image.Pt(8, 8)),
 	} {
 		want := trace(t, reference.Backend{}, *job)
 		for set, b := range backends {

@@ -1,6 +1,9 @@
 // Moves tokens between the arena, where a token's codes lie together, and vectors, where a lane is a token.
 
-enum { QUADS = CHANNELS / 4 }; // 32-bit words of codes in a token
+enum {
+	PAIRS = CHANNELS / 2,
+	WORDS = CHANNELS / 4, // of codes in a token
+};
 
 INLINE int mirror(int i, int n) {
 	if (i < 0) i = -1 - i;
@@ -9,45 +12,69 @@ INLINE int mirror(int i, int n) {
 	return i < n ? i : 2 * n - 1 - i;
 }
 
-// Returns the token at a position, mirrored into the grid.
-INLINE const uint8_t *token_at(const uint8_t *arena, struct grid g, int x, int y) {
-	return arena + g.offset + (mirror(y, g.height) * g.width + mirror(x, g.width)) * CHANNELS;
-}
-
-// Decodes a vector of tokens into pairs of activations. Each vector goes stride pairs after the one before.
-FUNCTION void read_tokens(pair *to, int stride, const uint8_t *const tokens[LANES]) {
-	for (int q = 0; q < QUADS; q++) {
-		ints codes = {0};
-		UNROLLED for (int lane = 0; lane < LANES; lane++) codes[lane] = ((const pair *)tokens[lane])[q];
-		store(to + 2 * q * stride, to_pairs(decode(codes), decode(codes >> 8)));
-		store(to + (2 * q + 1) * stride, to_pairs(decode(codes >> 16), decode(codes >> 24)));
+INLINE void transpose(quad v[4]) {
+	UNROLLED for (int round = 0; round < 2; round++) {
+		quad a = v[0], b = v[1], c = v[2], d = v[3];
+		v[0] = (quad){a[0], c[0], a[1], c[1]};
+		v[1] = (quad){a[2], c[2], a[3], c[3]};
+		v[2] = (quad){b[0], d[0], b[1], d[1]};
+		v[3] = (quad){b[2], d[2], b[3], d[3]};
 	}
 }
 
-// Decodes a strip of tokens that lie step apart along a row.
-INLINE void read_row(strip *to, const uint8_t *arena, struct grid g, int x, int y, int step) {
-	for (int first = 0; first < STRIP; first += LANES) {
-		const uint8_t *tokens[LANES];
-		for (int lane = 0; lane < LANES; lane++) tokens[lane] = token_at(arena, g, x + (first + lane) * step, y);
-		read_tokens((pair *)to + first, STRIP, tokens);
-	}
-}
-
-// Rounds a strip of sums and stores the tokens that lie in the grid. They are step apart, in rows of the given length.
-INLINE void write_tokens(uint8_t *arena, struct grid g, int left, int top, int step, int length, const strip *sums) {
-	pair codes[QUADS][STRIP] ALIGNED;
-	for (int q = 0; q < QUADS; q++) {
-		for (int v = 0; v < GROUP; v++) {
-			ints quad = {0};
-			UNROLLED for (int i = 0; i < 4; i++) quad |= shift_left(encode(sums[4 * q + i][v]), 8 * i);
-			store(&codes[q][v * LANES], quad);
+// Decodes a strip of a grid's tokens, given by number, into pairs of activations. Each strip goes stride pairs after the
+// one before.
+FUNCTION void read_tokens(pair *to, int stride, const uint8_t *arena, struct grid g, const int tokens[STRIP]) {
+	const quad(*from)[WORDS / 4] = (const void *)(arena + g.offset);
+	strip codes[WORDS];
+	for (int first = 0; first < STRIP; first += 4) {
+		UNROLLED for (int half = 0; half < WORDS / 4; half++) {
+			quad v[4];
+			UNROLLED for (int i = 0; i < 4; i++) v[i] = from[tokens[first + i]][half];
+			transpose(v);
+			UNROLLED for (int i = 0; i < 4; i++) ((quad *)codes[4 * half + i])[first / 4] = v[i];
 		}
 	}
-	for (int i = 0; i < STRIP; i++) {
-		int x = left + i % length * step, y = top + i / length;
-		if (x < 0 || y < 0 || x >= g.width || y >= g.height) continue;
-		pair *token = (pair *)(arena + g.offset) + (y * g.width + x) * QUADS;
-		UNROLLED for (int q = 0; q < QUADS; q++) token[q] = codes[q][i];
+	for (int q = 0; q < WORDS; q++) {
+		UNROLLED for (int g = 0; g < GROUP; g++) {
+			ints four = codes[q][g];
+			store(to + 2 * q * stride + g * LANES, to_pairs(decode(four), decode(four >> 8)));
+			store(to + (2 * q + 1) * stride + g * LANES, to_pairs(decode(four >> 16), decode(four >> 24)));
+		}
+	}
+}
+
+// Decodes a strip of tokens that lie step apart along a row, mirrored into the grid.
+INLINE void read_row(strip *to, const uint8_t *arena, struct grid g, int x, int y, int step) {
+	int tokens[STRIP], row = mirror(y, g.height) * g.width;
+	for (int i = 0; i < STRIP; i++) tokens[i] = row + mirror(x + i * step, g.width);
+	read_tokens((pair *)to, STRIP, arena, g, tokens);
+}
+
+// Rounds a strip of sums and stores the tokens that lie in the grid. They are step apart each way, in rows of the given
+// length.
+INLINE void write_tokens(uint8_t *arena, struct grid g, int left, int top, int step, int length, const strip *sums) {
+	quad(*to)[WORDS / 4] = (void *)(arena + g.offset);
+	strip codes[WORDS];
+	for (int q = 0; q < WORDS; q++) {
+		for (int v = 0; v < GROUP; v++) {
+			ints four = {0};
+			UNROLLED for (int i = 0; i < 4; i++) four |= shift_left(encode(sums[4 * q + i][v]), 8 * i);
+			codes[q][v] = four;
+		}
+	}
+	for (int first = 0; first < STRIP; first += 4) {
+		int y = top + first / length * step;
+		if (y < 0 || y >= g.height) continue;
+		UNROLLED for (int half = 0; half < WORDS / 4; half++) {
+			quad v[4];
+			UNROLLED for (int i = 0; i < 4; i++) v[i] = ((const quad *)codes[4 * half + i])[first / 4];
+			transpose(v);
+			UNROLLED for (int i = 0; i < 4; i++) {
+				int x = left + (first % length + i) * step;
+				if (x >= 0 && x < g.width) to[y * g.width + x][half] = v[i];
+			}
+		}
 	}
 }
 

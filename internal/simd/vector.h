@@ -1,7 +1,7 @@
 // Vector types for one instruction set, whose file defines these first:
 //
 //	LANES   32-bit lanes in a vector
-//	GROUP   vectors in a strip: as many as let four rows of sums stay in registers
+//	ROWS    strips of sums that stay in registers during a product; it divides 16
 //	TARGET  the attribute that enables the instructions
 //
 // A lane is always a token. So weights are broadcast, and no sum ever crosses lanes.
@@ -28,12 +28,15 @@ UNALIGN("vmovdqa64", "vmovdqu64")
 #define ALIGNED __attribute__((aligned(64)))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-enum { STRIP = GROUP * LANES }; // tokens that are worked on together
+enum { GROUP = STRIP / LANES }; // vectors in a strip
 
 typedef float floats __attribute__((vector_size(4 * LANES), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * LANES), may_alias));
 typedef uint32_t words __attribute__((vector_size(4 * LANES)));
 typedef int16_t shorts __attribute__((vector_size(2 * LANES), may_alias));
+
+// Four lanes, whatever LANES is.
+typedef int32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 // Two 16-bit operands of a product: neighbours along the sum.
 typedef int32_t pair __attribute__((may_alias));
@@ -53,6 +56,3 @@ INLINE floats all_floats(float x) { return x - (floats){0}; }
 INLINE floats to_floats(ints x) { return __builtin_convertvector(x, floats); }
 INLINE ints to_ints(floats x) { return __builtin_convertvector(x, ints); }
 INLINE ints shift_left(ints x, int bits) { return (ints)((words)x << bits); }
-
-// Joins the low halves of two vectors' lanes.
-INLINE ints to_pairs(ints first, ints second) { return (first & 0xffff) | shift_left(second, 16); }

@@ -35,7 +35,7 @@ func packLinear(l *model.Layer) *C.struct_linear_weights {
 
 func packBlock(l *model.Layer) *C.struct_block_weights {
 	w := new(C.struct_block_weights)
-	packMatrix(w.conv[:], w.conv_bias[:], &l.Conv)
+	packConvolution(w, &l.Conv)
 	packMatrix(w.query[:], w.query_bias[:], &l.Query)
 	packMatrix(w.key[:], w.key_bias[:], &l.Key)
 	packMatrix(w.value[:], nil, &l.Value)
@@ -45,12 +45,37 @@ func packBlock(l *model.Layer) *C.struct_block_weights {
 	for head := range model.Heads {
 		for key := range C.UNIT {
 			for query := range C.UNIT {
-				rows := query/model.Window - key/model.Window + model.Window - 1
-				w.position[head][key%model.Window][rows][query%model.Window] = C.float(l.PositionBias(head, query, key))
+				bias := l.PositionBias(head, inWindow(query), inWindow(key))
+				w.position[head][query/C.STRIP][key][query%C.STRIP] = C.float(bias + C.EXP_ZERO)
 			}
 		}
 	}
 	return w
+}
+
+// inWindow returns the number, row by row, of the token that the strips of a window hold at index i.
+func inWindow(i int) int {
+	const squares = model.Window / 2 // along a side
+	strip, lane := i/C.STRIP, i%C.STRIP
+	return (lane/squares*2+strip/2)*model.Window + lane%squares*2 + strip%2
+}
+
+// packConvolution combines the taps into the terms of convolution.h.
+func packConvolution(w *C.struct_block_weights, m *model.Matrix) {
+	factors := [4][3]float32{{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}}
+	for term := range C.TERMS {
+		var combined [model.Channels * model.Channels]float32
+		for tap := range 9 {
+			factor := factors[term/4][tap/3] * factors[term%4][tap%3]
+			for r := range m.Rows {
+				for c, v := range m.Row(r)[tap*model.Channels:][:model.Channels] {
+					combined[r*model.Channels+c] += factor * v
+				}
+			}
+		}
+		toSteps(w.conv[term][:], combined[:], weightStep)
+	}
+	toSteps(w.conv_bias[:], m.Bias, exact.SumStep)
 }
 
 // packMatrix fills weights and, for a matrix that has one, bias.
