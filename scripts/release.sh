@@ -39,7 +39,7 @@ licences() {
 	cat LICENSE
 	printf '\n==== Go\n\n'
 	cat "$(go env GOROOT)/LICENSE"
-	go list -tags nodynamic -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' "$@" | sort -u |
+	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' "$@" | sort -u |
 		while read -r module folder; do
 			printf '\n==== %s\n\n' "$module"
 			find "$folder" -type f \( -iname 'LICEN[CS]E*' -o -name 'COPYING*' -o -name 'NOTICE*' \) -print0 | sort -z | xargs -0 cat
@@ -50,8 +50,7 @@ licences() {
 build() {
 	local commands=(./cmd/upscale)
 	[[ $GOOS/$GOARCH == linux/amd64 ]] && commands+=(./cmd/viewer) # the one platform on which it has been run
-	# Without nodynamic, WebP files would come from whichever libwebp the system has.
-	go build -trimpath -tags nodynamic -ldflags "-s -w -X twofold/internal/cli.version=$version" -o "$1/bin/" "${commands[@]}"
+	go build -trimpath -ldflags "-s -w -X twofold/internal/cli.version=$version" -o "$1/bin/" "${commands[@]}"
 	[[ ! -e $1/bin/viewer ]] || mv "$1/bin/viewer" "$1/bin/twofold-viewer"
 	cp -r "$work/share" "$1"
 	licences "${commands[@]}" >"$1/share/doc/twofold/copyright"

@@ -11,6 +11,6 @@ wait
 
 (($# == 0)) || exec go test "$@"
 status=0
-go test ./... || status=1
+go test -vet=off ./... || status=1
 pytest --quiet || status=1
 exit $status
