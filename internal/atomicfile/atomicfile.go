@@ -31,6 +31,9 @@ func Write(path string, write func(io.Writer) error) error {
 func Produce(path string, produce func(temporary string) error) error {
 	target := path
 	old, err := os.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err // such as a name that is too long, which would otherwise show only after the work
+	}
 	if err == nil {
 		if old.IsDir() {
 			return fmt.Errorf("%s: is a folder", path)

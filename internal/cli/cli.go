@@ -64,8 +64,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func (c *command) run(ctx context.Context) error {
 	switch {
 	case c.help:
-		_, err := fmt.Fprintf(c.stdout, "Usage: %s\n\n%s\n\n%s", Synopsis, Description, Flags().FlagUsagesWrapped(100))
-		return err
+		return c.printHelp()
 	case c.version:
 		return c.printVersion()
 	case c.listDevices:

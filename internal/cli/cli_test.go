@@ -43,6 +43,7 @@ func TestWrongUsage(t *testing.T) {
 		"a.png b.png --shard 1/2":    "divides a folder",
 		"in out --shard 0/2":         "from 1 to N",
 		"in b.png":                   "is a folder",
+		"in out --encode x":          "for video",
 		"in -":                       "is a folder",
 		"a.png b.png --record a.png": "of its own",
 		"a.png b.png --record b.png": "of its own",
@@ -179,6 +180,7 @@ func TestJPEGOutput(t *testing.T) {
 	if got := string(imagetest.Convert(t, nil, "b.JPEG -format %m_%Q_%[fx:minima] info:")); got != "JPEG_60_1" {
 		t.Errorf("format, quality and darkest value: %s", got)
 	}
+	expect(t, exitOK, "clear.png b.webp --quality 60", "does nothing to webp")
 	if got := expect(t, exitOK, "clear.png b.jpg --quiet"); got.stderr != "" {
 		t.Errorf("--quiet said %q", got.stderr)
 	}

@@ -62,11 +62,11 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.StringVarP(&s.out, "output", "o", "", "the output `PATH`, in place of OUT")
 	f.StringVarP(&raw.scale, "scale", "s", "2", "enlarge `N` times, from 1 to 8; 1.5 and 4/3 work too")
 	f.StringVar(&raw.size, "size", "", "enlarge to `WxH`; Wx and xH keep the shape")
-	f.StringVarP(&s.model, "model", "n", "default", "the network: default, fast, best or a model `FILE`")
+	f.StringVarP(&s.model, "model", "n", "default", "the network: fast, default, best or a model `FILE`")
 	f.TextVar(&s.source, "source", rr.SourceAuto, "the `KIND` of input: auto, photo, render (games, UI) or compressed")
 	f.TextVar(&s.edge, "edge", rr.EdgeMirror, "the `RULE` at the picture's edge: mirror, or wrap for tileable textures")
 
-	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT` where no extension says it: png, jpg, webp, tiff, gif; y4m, mp4, mkv and others for video")
+	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT`: png, jpg, webp, tiff, gif; y4m, mp4, mkv and more")
 	f.IntVar(&s.quality, "quality", imagefile.DefaultQuality, "JPEG quality `Q`, from 1 to 100")
 	f.StringVar(&s.encode, "encode", "", "ffmpeg's output `OPTIONS` for video, in place of ours")
 	f.Int64Var(&raw.maxPixels, "max-pixels", rr.DefaultMaxPixels, "refuse a result of more than `N` pixels")

@@ -27,7 +27,7 @@ func (j *job) runFolder(ctx context.Context) error {
 	if _, named := imagefile.FormatOf(filepath.Ext(j.out)); j.out == pipe || named && !isFolder(j.out) {
 		return usagef("%s is a folder, so the output must be one too", j.in)
 	}
-	format, err := pictureFormat(j.format, "")
+	format, err := j.pictureFormat("")
 	if err != nil {
 		return err
 	}

@@ -8,11 +8,31 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"twofold/rr"
 )
 
 // version is set by the release build's linker flags.
 var version string
+
+func (c *command) printHelp() error {
+	var rows [][]string
+	Flags().VisitAll(func(flag *pflag.Flag) {
+		short := "    "
+		if flag.Shorthand != "" {
+			short = "-" + flag.Shorthand + ", "
+		}
+		value, usage := pflag.UnquoteUsage(flag)
+		if flag.NoOptDefVal != "" {
+			value = ""
+		} else if flag.DefValue != "" && flag.DefValue != "[]" {
+			usage += " [" + flag.DefValue + "]"
+		}
+		rows = append(rows, []string{"  " + short + "--" + flag.Name + " " + value, usage})
+	})
+	return printTable(c.stdout, []string{"Usage: " + Synopsis + "\n\n" + Description + "\n"}, rows)
+}
 
 func (c *command) printVersion() error {
 	name := version

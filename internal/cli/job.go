@@ -109,13 +109,10 @@ func (j *job) peek() ([]byte, error) {
 }
 
 func (j *job) convertPicture(ctx context.Context) (result, error) {
-	if j.encode != "" {
-		return result{}, usagef("--encode is for video, and %s is a picture", j.in)
-	}
 	if err := j.settleOutput(".png"); err != nil {
 		return result{}, err
 	}
-	format, err := pictureFormat(j.format, j.out)
+	format, err := j.pictureFormat(j.out)
 	if err != nil {
 		return result{}, err
 	}

@@ -14,8 +14,8 @@ import (
 	"twofold/rr"
 )
 
-// largePicture is the number of input pixels from which memory is handed back
-// between steps, so that a decoder's scratch space does not add to the output's.
+// largePicture is the number of input pixels from which garbage matters: the
+// collector would let it grow as large as the picture, and keep a decoder's scratch space.
 const largePicture = 8_000_000
 
 // sourceFor picks the hint for --source auto.
@@ -27,18 +27,24 @@ func sourceFor(asked rr.Source, p *imagefile.Picture) rr.Source {
 }
 
 // pictureFormat returns the format that --format or else the output's name asks for.
-func pictureFormat(flag, out string) (imagefile.Format, error) {
+func (j *job) pictureFormat(out string) (imagefile.Format, error) {
+	flag := j.format
 	named, isNamed := imagefile.FormatOf(filepath.Ext(out))
 	format, _ := imagefile.FormatOf(cmp.Or(flag, filepath.Ext(out)))
 	switch {
+	case j.encode != "":
+		return "", usagef("--encode is for video, and not for pictures")
 	case flag == "" && (out == "" || out == pipe):
-		return imagefile.PNG, nil
+		format = imagefile.PNG
 	case flag != "" && !format.Writable():
 		return "", usagef("--format %q: pictures are written as png, jpg, webp, tiff or gif", flag)
 	case !format.Writable():
 		return "", usagef("%s: end the name in .png, .jpg, .webp, .tiff or .gif, or give --format", out)
 	case isNamed && named != format:
 		return "", usagef("--format %s contradicts the name %s", flag, out)
+	}
+	if j.quality != imagefile.DefaultQuality && format != imagefile.JPEG {
+		j.console.notef("--quality is for JPEG, and does nothing to %s", format)
 	}
 	return format, nil
 }
@@ -79,6 +85,7 @@ func (j *job) stamp(source rr.Source, format imagefile.Format) string {
 
 func (j *job) resize(ctx context.Context, img image.Image, size image.Point, source rr.Source) (image.Image, error) {
 	if img.Bounds().Dx()*img.Bounds().Dy() >= largePicture {
+		debug.SetGCPercent(5)
 		debug.FreeOSMemory()
 	}
 	upscaler, err := j.open()

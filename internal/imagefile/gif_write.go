@@ -31,7 +31,7 @@ func newGIFEncoder(o *output) encoder {
 }
 
 func (e *gifEncoder) add(r raster, shown delay) error {
-	frame, exact := quantise(r.to8Bits(4, false))
+	frame, exact := quantise(e.to8Bits(r, 4, false))
 	if !exact {
 		e.warn("GIF holds 255 colours a frame and no soft transparency; PNG and WebP would keep them all")
 	}

@@ -143,9 +143,9 @@ func (e jpegEncoder) add(r raster, _ delay) error {
 	}
 	var img image.Image
 	if l.grey {
-		img = r.to8Bits(1, flatten).image()
+		img = e.to8Bits(r, 1, flatten).image()
 	} else {
-		r = r.to8Bits(4, flatten)
+		r = e.to8Bits(r, 4, flatten)
 		img = &image.RGBA{Pix: r.pix, Stride: r.stride, Rect: image.Rectangle{Max: r.size}} // the encoder's fast case
 	}
 	const startAndJFIF = "\xff\xd8\xff\xe0\x00\x10JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"

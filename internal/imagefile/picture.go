@@ -34,6 +34,7 @@ type Picture struct {
 	Frames iter.Seq2[Frame, error]
 
 	appearance
+	spare  bool   // frames are used once, so an encoder may overwrite them
 	forget func() // lets go of the file's bytes, after which there are no more Frames
 }
 
@@ -91,12 +92,12 @@ func Still(img image.Image) *Picture {
 	}
 }
 
-// Map returns p with every frame passed through change, which must give images
-// of the stated size. The result's frames can be asked for once, and p's not at
+// Map returns p with every frame passed through change, which must give new
+// images of the stated size. The result's frames can be asked for once, and p's not at
 // all: a large file is freed before its last frame is changed.
 func (p *Picture) Map(size image.Point, change func(image.Image) (image.Image, error)) *Picture {
 	mapped := *p
-	mapped.Size = size
+	mapped.Size, mapped.spare = size, true
 	mapped.Frames = func(yield func(Frame, error) bool) {
 		left := p.Count
 		for frame, err := range p.Frames {

@@ -156,25 +156,6 @@ func (c rgba) over(below rgba) rgba {
 	return c
 }
 
-// to8Bits returns r with one byte a sample and the given channels. It copies
-// only if r has another shape or is to be flattened on white.
-func (r raster) to8Bits(channels int, flatten bool) raster {
-	if r.depth == 1 && r.channels == channels && !flatten {
-		return r
-	}
-	out := newRaster(r.size, channels, 1)
-	for y := range r.size.Y {
-		for x := range r.size.X {
-			c := r.at(x, y)
-			if flatten {
-				c = c.over(rgba{full, full, full, full})
-			}
-			out.set(x, y, c)
-		}
-	}
-	return out
-}
-
 // layout is the channels that a file stores.
 type layout struct {
 	grey, alpha bool

@@ -89,7 +89,7 @@ func (e tiffEncoder) entries(r raster, l layout, offset int) []tiffEntry {
 // followed by the values that are too long for their entries.
 func encodeDirectory(entries []tiffEntry, offset int) []byte {
 	table := bigEndian(uint16(len(entries)))
-	values := make([]byte, 4) // no next directory
+	values := bigEndian(uint32(0)) // no next directory
 	offset += len(table) + entrySize*len(entries)
 	for _, e := range entries {
 		var inline [4]byte

@@ -26,7 +26,7 @@ func (e *webpEncoder) add(r raster, shown delay) error {
 	if alpha {
 		e.flags |= webpHasAlpha
 	}
-	pixels := riffChunk{"VP8L", compressWebP(r.to8Bits(4, false), alpha)}
+	pixels := riffChunk{"VP8L", compressWebP(e.to8Bits(r, 4, false), alpha)}
 	if e.Count > 1 {
 		header := append24(nil, 0, 0, r.size.X-1, r.size.Y-1, min(e.clock.advance(shown), 1<<24-1))
 		pixels = riffChunk{"ANMF", slices.Concat(header, []byte{webpReplace}, joinRIFF(pixels))}

@@ -123,3 +123,25 @@ func (o *output) profileFor(l layout) []byte {
 	}
 	return o.profile
 }
+
+// to8Bits returns r with one byte a sample and the given channels, flattened on
+// white if asked. It copies only if it has to.
+func (o *output) to8Bits(r raster, channels int, flatten bool) raster {
+	if r.depth == 1 && r.channels == channels && !flatten {
+		return r
+	}
+	out := raster{r.pix, r.stride, r.size, channels, 1}
+	if !o.spare || channels > r.pixelBytes() {
+		out = newRaster(r.size, channels, 1)
+	}
+	inParallel(r.size.Y, func(y int) {
+		for x := range r.size.X {
+			c := r.at(x, y)
+			if flatten {
+				c = c.over(rgba{full, full, full, full})
+			}
+			out.set(x, y, c)
+		}
+	})
+	return out
+}

@@ -262,3 +262,16 @@ func TestCodeLengthsStayCompleteWithinTheLimit(t *testing.T) {
 		t.Errorf("%d codewords are left", room)
 	}
 }
+
+func TestOverwritingSpareFramesChangesNoFile(t *testing.T) {
+	for _, kind := range []string{fade + "png32:-", "-blur 0x1 " + fade + "png64:-", "-colorspace Gray -blur 0x1 -depth 16 png:-", "-colorspace Gray " + fade + "png:-"} {
+		file := made(t, kind)
+		for _, format := range []Format{JPEG, WebP, GIF} {
+			p := read(t, file)
+			want, _ := write(t, p, format)
+			if got, _ := write(t, p.Map(p.Size, func(img image.Image) (image.Image, error) { return img, nil }), format); !bytes.Equal(got, want) {
+				t.Errorf("%s as %s differs", kind, format)
+			}
+		}
+	}
+}
