@@ -39,9 +39,9 @@ func Crops(ctx context.Context, pictures []quality.Picture, inputs []protocol.In
 // BeforeAfter returns parts of our own scene: rendered at 640x360, doubled by each method, and rendered at 1280x720.
 func BeforeAfter(ctx context.Context, methods []quality.Method) (image.Image, error) {
 	const zoom = 3
-	part := image.Rect(0, 0, 112, 80)
+	part := image.Rect(0, 0, 112, 66)
 	low, truth := scene.Render(640, 360, 0), scene.Render(1280, 720, 0)
-	rows, err := compare(ctx, low, truth, "render", methods, part.Add(image.Pt(874, 400)), part.Add(image.Pt(566, 200)), part.Add(image.Pt(250, 320)))
+	rows, err := compare(ctx, low, truth, "render", methods, part.Add(image.Pt(874, 414)), part.Add(image.Pt(566, 214)))
 	if err != nil {
 		return nil, err
 	}
