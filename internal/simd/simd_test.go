@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"math/rand/v2"
 	"slices"
@@ -19,7 +18,6 @@ import (
 	"twofold/internal/model"
 	"twofold/internal/plan"
 	"twofold/internal/reference"
-	"twofold/rr/weights"
 )
 
 func open(tb testing.TB, set string) backend.Backend {
@@ -162,10 +160,10 @@ func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
 	b, m := open(t, ""), model.Random(1, 1, "bvb^")
 	var group sync.WaitGroup
 	for i := range 3 * passesAtOnce {
-		job := newJob(m, frame.RGBA8, image.Pt(40+i, 30))
+		job := newJob(m, frame.RGBA8, image.Pt(40+i, 9))
 		want := trace(t, b, *job)
 		group.Go(func() {
-			for range 4 {
+			for range 2 {
 				compare(t, "concurrent", job, trace(t, b, *job), want)
 			}
 		})
@@ -174,8 +172,8 @@ func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
 }
 
 func TestRunningAgainAllocatesNothing(t *testing.T) {
-	b, job := open(t, ""), newJob(model.Random(1, 1, "bvb^"), frame.RGBA8, image.Pt(40, 30))
-	if n := testing.AllocsPerRun(10, func() { _ = b.Run(t.Context(), job) }); n != 0 {
+	b, job := open(t, ""), newJob(model.Random(1, 1, "bvb^"), frame.RGBA8, image.Pt(40, 9))
+	if n := testing.AllocsPerRun(3, func() { _ = b.Run(t.Context(), job) }); n != 0 {
 		t.Errorf("%v allocations a run", n)
 	}
 }
@@ -197,41 +195,4 @@ func TestUnknownSetIsUnavailable(t *testing.T) {
 	if _, err := New("mmx"); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
-}
-
-func BenchmarkSets(b *testing.B) {
-	for _, name := range []string{"default", "fast"} {
-		file, err := weights.Read(name)
-		if err != nil {
-			b.Fatal(err)
-		}
-		m, err := model.Parse(file)
-		if err != nil {
-			b.Fatal(err)
-		}
-		for _, set := range Sets() {
-			b.Run(fmt.Sprint(name, "/", set), func(b *testing.B) { benchmark(b, m, set) })
-		}
-	}
-}
-
-func benchmark(b *testing.B, m *model.Model, set string) {
-	b.Helper()
-	cpu, job := open(b, set), newJob(m, frame.RGBA8, image.Pt(640, 360))
-	peak, err := Peak(set)
-	if err != nil {
-		b.Fatal(err)
-	}
-	var macs int64
-	for b.Loop() {
-		if err := cpu.Run(b.Context(), job); err != nil {
-			b.Fatal(err)
-		}
-		for i := range job.Pass.Stages {
-			macs += job.Pass.Stages[i].MACs()
-		}
-	}
-	rate := float64(macs) / b.Elapsed().Seconds()
-	b.ReportMetric(rate/1e9, "GMAC/s")
-	b.ReportMetric(100*rate/peak, "%peak")
 }

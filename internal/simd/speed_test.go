@@ -1,0 +1,70 @@
+//go:build cgo && unix
+
+package simd
+
+import (
+	"image"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"twofold/internal/backend"
+	"twofold/internal/frame"
+	"twofold/internal/model"
+	"twofold/internal/reference"
+	"twofold/rr/weights"
+)
+
+// BenchmarkKernels counts processor time, so its figures hold on a busy machine. Run it with -cpu 1.
+func BenchmarkKernels(b *testing.B) {
+	for _, name := range []string{"default", "fast"} {
+		file, err := weights.Read(name)
+		if err != nil {
+			b.Fatal(err)
+		}
+		m, err := model.Parse(file)
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, set := range Sets() {
+			b.Run(name+"/"+set, func(b *testing.B) {
+				rate := measure(b, open(b, set), newJob(m, frame.RGBA8, image.Pt(1280, 720)))
+				peak, err := Peak("")
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(100*rate*float64(runtime.GOMAXPROCS(0))/peak, "%peak")
+			})
+		}
+		b.Run(name+"/reference", func(b *testing.B) {
+			measure(b, reference.Backend{}, newJob(m, frame.RGBA8, image.Pt(128, 72)))
+		})
+	}
+}
+
+// measure reports and returns the multiply-adds in a second of one core's time.
+func measure(b *testing.B, cpu backend.Backend, job *backend.Job) float64 {
+	b.Helper()
+	var macs int64
+	start := processorSeconds(b)
+	for b.Loop() {
+		if err := cpu.Run(b.Context(), job); err != nil {
+			b.Fatal(err)
+		}
+		for i := range job.Pass.Stages {
+			macs += job.Pass.Stages[i].MACs()
+		}
+	}
+	rate := float64(macs) / (processorSeconds(b) - start)
+	b.ReportMetric(rate/1e9, "GMAC/core-s")
+	return rate
+}
+
+func processorSeconds(b *testing.B) float64 {
+	b.Helper()
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
+}
