@@ -10,11 +10,11 @@ import (
 
 // Upscale returns img at twice its width and height. It is [Upscaler.Resize] to that size.
 func (u *Upscaler) Upscale(ctx context.Context, img image.Image) (image.Image, error) {
-	var size image.Point
-	if img != nil {
-		size = img.Bounds().Size().Mul(2)
+	size, err := engine.SizeOf(img)
+	if err != nil {
+		return nil, err
 	}
-	return u.Resize(ctx, img, size.X, size.Y)
+	return u.Resize(ctx, img, 2*size.X, 2*size.Y)
 }
 
 // Resize returns img at any size: it doubles img until that is large enough, and then reduces it. A size that is no
@@ -25,6 +25,9 @@ func (u *Upscaler) Upscale(ctx context.Context, img image.Image) (image.Image, e
 // and what hides under clear pixels has no effect.
 func (u *Upscaler) Resize(ctx context.Context, img image.Image, width, height int) (image.Image, error) {
 	target := image.Pt(width, height)
+	if err := u.engines.Ready(ctx); err != nil {
+		return nil, err
+	}
 	if err := engine.CheckArea(target, u.maxPixels); err != nil {
 		return nil, err
 	}

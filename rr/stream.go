@@ -18,6 +18,9 @@ import (
 // Any other error ends the stream and is returned, once the frames before it are written and both functions have
 // returned.
 func (u *Upscaler) Stream(ctx context.Context, format Format, size image.Point, read, write func(Frame) error) error {
+	if err := u.engines.Ready(ctx); err != nil {
+		return err
+	}
 	if err := engine.CheckShape(format.inner(), size); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"twofold/internal/frame"
 	"twofold/internal/model"
@@ -18,6 +19,8 @@ type Group struct {
 	mu   sync.Mutex
 	load []int // frames under way, for each engine
 	last int   // the engine that finished a frame last
+
+	closed atomic.Bool
 }
 
 // OpenGroup opens the engines and prepares them for a model, all at once.
@@ -75,8 +78,17 @@ func (g *Group) Last() *Engine {
 	return g.engines[g.last]
 }
 
+// Ready returns why a call should not begin: ErrClosed, or the context's error.
+func (g *Group) Ready(ctx context.Context) error {
+	if g.closed.Load() {
+		return ErrClosed
+	}
+	return ctx.Err()
+}
+
 // Close waits for the frames under way and frees everything. It may be called again.
 func (g *Group) Close() {
+	g.closed.Store(true)
 	for _, e := range g.engines {
 		e.Close()
 	}

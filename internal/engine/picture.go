@@ -8,11 +8,23 @@ import (
 	"twofold/internal/raster"
 )
 
+// blame turns a panic into an ErrInvalid. Only an image's own methods know its layout, and they panic if it is nil or
+// its memory is missing.
+func blame(img image.Image, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: reading the %T: %v", ErrInvalid, img, cause)
+	}
+}
+
+// SizeOf returns the size of an image from outside, which may be nil.
+func SizeOf(img image.Image) (_ image.Point, err error) {
+	defer blame(img, &err)
+	return img.Bounds().Size(), nil
+}
+
 // Raster is raster.Of for an image from outside, which may be nil, malformed or larger than limit pixels.
 func Raster(img image.Image, limit int64) (r raster.Raster, shared bool, err error) {
-	if img == nil {
-		return r, false, fmt.Errorf("%w: the image is nil", ErrInvalid)
-	}
+	defer blame(img, &err)
 	if err := CheckArea(img.Bounds().Size(), limit); err != nil {
 		return r, false, err
 	}

@@ -51,20 +51,44 @@ func view(img image.Image) (r Raster, premultiplied bool) {
 func convert(img image.Image) Raster {
 	bounds := img.Bounds()
 	r := kindFor(img.ColorModel()).Blank(bounds.Size())
-	if _, ok := img.(*image.YCbCr); ok {
-		// Package draw has a quick way to RGBA, which is NRGBA where it is opaque.
-		dst := &image.RGBA{Pix: r.Pix, Stride: r.Stride, Rect: bounds}
-		draw.Draw(dst, bounds, img, bounds.Min, draw.Src)
-		return r
-	}
-	// Package draw would premultiply on the way, and lose the colour of faint pixels.
-	dst := r.Image()
-	for y := range r.Size.Y {
-		for x := range r.Size.X {
-			dst.Set(x, y, img.At(bounds.Min.X+x, bounds.Min.Y+y))
+	// Package draw has quick ways to RGBA, which is NRGBA where it is opaque. Elsewhere it would premultiply, and lose
+	// the colour of faint pixels.
+	opaque := &image.RGBA{Pix: r.Pix, Stride: r.Stride, Rect: bounds}
+	switch m := img.(type) {
+	case *image.YCbCr, *image.CMYK:
+		draw.Draw(opaque, bounds, m, bounds.Min, draw.Src)
+	case *image.NYCbCrA:
+		draw.Draw(opaque, bounds, &m.YCbCr, bounds.Min, draw.Src)
+		for y := range r.Size.Y {
+			row := r.Row(y)
+			for x, alpha := range m.A[y*m.AStride:][:r.Size.X] {
+				row[4*x+Alpha] = alpha
+			}
+		}
+	case *image.Paletted:
+		r.lookUp(m)
+	default:
+		dst := r.Image()
+		for y := range r.Size.Y {
+			for x := range r.Size.X {
+				dst.Set(x, y, img.At(bounds.Min.X+x, bounds.Min.Y+y))
+			}
 		}
 	}
 	return r
+}
+
+func (r Raster) lookUp(img *image.Paletted) {
+	colours := image.NewNRGBA(image.Rect(0, 0, len(img.Palette), 1))
+	for i, c := range img.Palette {
+		colours.Set(i, 0, c)
+	}
+	for y := range r.Size.Y {
+		row := r.Row(y)
+		for x, i := range img.Pix[y*img.Stride:][:r.Size.X] {
+			*(*[4]byte)(row[4*x:]) = [4]byte(colours.Pix[4*int(i):])
+		}
+	}
 }
 
 // kindFor returns an empty raster that holds the colours of a model without loss.
