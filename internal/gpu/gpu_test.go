@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -21,6 +20,7 @@ import (
 	"twofold/internal/model"
 	"twofold/internal/plan"
 	"twofold/internal/reference"
+	"twofold/internal/testenv"
 	"twofold/internal/vk"
 )
 
@@ -150,8 +150,8 @@ func TestNewSizesCompileNothingAndStayBounded(t *testing.T) {
 	seen := calls{count: map[string]int{}}
 	d := load(t, Options{Fail: seen.note})
 	b, most := open(t, d), 0
-	for i := range 3 * maxRecordings {
-		s := newSample(tiny, frame.RGBA8, image.Pt(1+i%7*5, 1+i%5), model.Source(i%model.Sources))
+	for i := range 3 * maxRecordings { // the first is the largest, so that no growth empties the slot
+		s := newSample(tiny, frame.RGBA8, image.Pt(31-i%7*5, 5-i%5), model.Source(i%model.Sources))
 		must(0, s.check(t.Context(), b))
 		if i < 2*maxRecordings {
 			most = max(most, d.Objects())
@@ -224,10 +224,4 @@ func TestTimeGivesEachRun(t *testing.T) {
 	}
 }
 
-// TestMain keeps the pipeline caches out of the user's folder.
-func TestMain(m *testing.M) {
-	folder := must(os.MkdirTemp("", "twofold"))
-	defer func() { _ = os.RemoveAll(folder) }()
-	must(0, os.Setenv("XDG_CACHE_HOME", folder))
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
