@@ -7,6 +7,7 @@ import (
 	"flag"
 	"image"
 	"io"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -27,15 +28,19 @@ var (
 	benchFrames = flag.Int("frames", 300, "how many frames to time, after a tenth as many")
 )
 
+// usualCache is read before TestMain replaces it. The benchmark times no compile, so it need not wait for one.
+var usualCache = os.Getenv("XDG_CACHE_HOME")
+
 // BenchmarkFrameLoop times the whole loop but for decoding and presenting: upload, network, conversions, bicubic, the
 // overlay and the composition of a window that shows the result at 1:1. Frames overlap as they do in playback. It
 // reports the time between frames on show, the network's own time on an otherwise idle device, and their difference.
 func BenchmarkFrameLoop(b *testing.B) {
+	b.Setenv("XDG_CACHE_HOME", usualCache)
 	driver := must(gpu.Load(gpu.Options{}))
 	defer driver.Close()
 	size := image.Pt(*benchHeight*16/9, *benchHeight)
 	pixels := scene.Render(size.X, size.Y, 0).Pix
-	for name, format := range map[string]frame.Format{"rgba": frame.RGBA8, "yuv420": {Layout: frame.YCbCr420, Depth: 8}} {
+	measure := func(name string, format frame.Format) {
 		b.Run(name, func(b *testing.B) {
 			src := frame.Packed(format, size, pixels)
 			network, loop := timeNetwork(b, driver, src), timeLoop(b, driver, src)
@@ -45,6 +50,8 @@ func BenchmarkFrameLoop(b *testing.B) {
 			b.ReportMetric((loop-network).Seconds()*1e3, "extra-ms")
 		})
 	}
+	measure("rgba", frame.RGBA8)
+	measure("yuv420", frame.Format{Layout: frame.YCbCr420, Depth: 8})
 }
 
 // timeNetwork returns the median of the stages' timestamps, summed over a frame.

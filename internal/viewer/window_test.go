@@ -5,11 +5,11 @@ package viewer
 import (
 	"context"
 	"image"
-	"os"
 	"sync/atomic"
 	"testing"
 
 	"twofold/internal/gpu"
+	"twofold/internal/testenv"
 	"twofold/internal/vk"
 )
 
@@ -56,10 +56,4 @@ func (w *fakeWindow) Present(_ context.Context, pixels vk.Buffer) error {
 	return w.present(w.device, pixels, w.size)
 }
 
-// TestMain keeps pipeline caches and verdicts out of the user's folder.
-func TestMain(m *testing.M) {
-	folder := must(os.MkdirTemp("", "twofold"))
-	defer func() { _ = os.RemoveAll(folder) }()
-	must(0, os.Setenv("XDG_CACHE_HOME", folder))
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -26,7 +26,8 @@ const (
 	undelayed = time.Second / 10
 )
 
-var sceneSize = image.Pt(960, 540)
+// sceneSize doubles to what fits a window on a 1080p screen.
+var sceneSize = image.Pt(768, 432)
 
 func hintFor(lossy bool) model.Source {
 	if lossy {
