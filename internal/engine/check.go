@@ -15,25 +15,15 @@ import (
 	"twofold/internal/reference"
 )
 
-// trial is the known-answer check of the pipelines that one session needs for a model's shape and some formats.
+// trial is the known-answer check of the pipelines that one session needs for a model's shape and a format.
 type trial struct {
 	*session
-	like    *model.Model
-	formats []frame.Format
-}
-
-// trial checks both RGBA formats together, so that a picture never meets a fallback after the device is announced.
-func (s *session) trial(m *model.Model, format frame.Format) trial {
-	if format.Layout == frame.RGBA {
-		return trial{s, m, []frame.Format{frame.RGBA8, frame.RGBA16}}
-	}
-	return trial{s, m, []frame.Format{format}}
+	use
 }
 
 // key names everything that the verdict depends on.
 func (t trial) key() string {
-	key := fmt.Sprintln(t.choice.Variant.Name, t.choice.Variant.hardware, thisBuild(), t.formats, t.like.Token)
-	return key + fmt.Sprint(shapesOf(t.like))
+	return fmt.Sprintln(t.choice.Variant.Name, t.choice.Variant.hardware, thisBuild(), t.format, t.model.Token, shapesOf(t.model))
 }
 
 // recall returns the verdict from the disk, and runs the trial only if there is none.
@@ -65,22 +55,16 @@ func (t trial) run(ctx context.Context) error {
 			return err
 		}
 	}
-	stress, err := stressModel(t.like)
+	stress, err := stressModel(t.model)
 	if err != nil {
 		return err
 	}
-	for i, format := range t.formats {
-		// Odd sizes of a few windows, so that windows are whole, cut by an edge and shifted across it.
-		size := image.Pt(18*stress.Token+1, 10*stress.Token+1)
-		job := backend.Job{
-			Pass: plan.NewPass(stress, format, size), Source: model.Photo + model.Source(i),
-			Src: stressFrame(format, size), Keep: image.Rectangle{Max: size.Mul(2)},
-		}
-		if err := compare(ctx, t.backend, job); err != nil {
-			return err
-		}
-	}
-	return nil
+	// Odd sizes of a few windows, so that windows are whole, cut by an edge and shifted across it.
+	size := image.Pt(18*stress.Token+1, 10*stress.Token+1)
+	return compare(ctx, t.backend, backend.Job{
+		Pass: plan.NewPass(stress, t.format, size), Source: model.Render,
+		Src: stressFrame(t.format, size), Keep: image.Rectangle{Max: size.Mul(2)},
+	})
 }
 
 // compare runs a job stage by stage against the reference, and then in one go, as real frames are.
@@ -203,8 +187,10 @@ func checkAfresh(ctx context.Context, c Choice, m *model.Model) error {
 		return err
 	}
 	defer s.backend.Close()
-	if err := s.trial(m, frame.RGBA8).judge(ctx); err != nil {
-		return err
+	for _, format := range []frame.Format{frame.RGBA8, frame.RGBA16, {Layout: frame.YCbCr420, Depth: 8}} {
+		if err := (trial{s, use{m, format}}).judge(ctx); err != nil {
+			return err
+		}
 	}
-	return s.trial(m, frame.Format{Layout: frame.YCbCr420, Depth: 8}).judge(ctx)
+	return nil
 }

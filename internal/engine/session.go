@@ -64,7 +64,7 @@ func (s *session) vouch(ctx context.Context, m *model.Model, format frame.Format
 	if s.choice.Variant.hardware == "" || s.vouched[use{m, format}] {
 		return nil
 	}
-	err := s.trial(m, format).recall(ctx)
+	err := trial{s, use{m, format}}.recall(ctx)
 	s.vouched[use{m, format}] = err == nil
 	return err
 }

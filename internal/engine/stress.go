@@ -93,16 +93,22 @@ type rowRules struct {
 
 func (d dice) fill(m *model.Matrix, rules rowRules) {
 	for r := range m.Rows {
-		row := m.Row(r)
+		row, free := m.Row(r), pinned+r*7%(min(m.Cols, model.Channels)-pinned)
 		var bias float32
 		switch {
 		case rules.pins && r%model.Channels < pinned:
 			bias = 4 * exact.MaxActivation
 		case r%4 == 0:
-			bias = d.cancelling(row, rules.known, float32(1-r/4%2*2))
+			bias = cancelling(row, rules.known, float32(1-r/4%2*2))
+			if r%16 < 8 {
+				bias += d.faint(row)
+			} else {
+				// An input of 1 to 4 often lands on a tie, in a sum small enough for half precision to keep its last bit.
+				row[free], bias = 1.0/64, bias+float32(1-r/16%2*2)*exact.SumStep
+			}
 		case r%4 == 1:
 			// Half of all FP8 values times 1.5 lie midway between two, and the bias tests the order of the roundings.
-			row[pinned+r*7%(min(len(row), model.Channels)-pinned)], bias = 1.5, d.between(1)*exact.SumStep
+			row[free], bias = 1.5, d.between(1)*exact.SumStep
 		default:
 			spread := float32(1.5 / math.Sqrt(float64(len(row))))
 			for c := range row {
@@ -116,16 +122,15 @@ func (d dice) fill(m *model.Matrix, rules rowRules) {
 	}
 }
 
-// cancelling fills a row with the heaviest weights on pinned inputs and the lightest elsewhere, and returns its bias.
-// The heavy terms add up to nothing: against the bias if the inputs are known, or else against each other.
-func (d dice) cancelling(row []float32, known bool, sign float32) (bias float32) {
+// cancelling puts the heaviest weights on a row's pinned inputs, and returns its bias. These terms add up to nothing:
+// against the bias if the inputs are known, or else against each other.
+func cancelling(row []float32, known bool, sign float32) (bias float32) {
 	heavy := 4
 	if known {
 		heavy = 7 // with the bias they make 448 of the 512 that a sum may reach
 	}
 	for c := range row {
 		if c%model.Channels >= pinned || heavy == 0 {
-			row[c] = d.between(12) * weightStep
 			continue
 		}
 		row[c] = sign * heaviest
@@ -135,7 +140,17 @@ func (d dice) cancelling(row []float32, known bool, sign float32) (bias float32)
 		bias -= row[c] * exact.MaxActivation
 		heavy--
 	}
-	return bias + d.between(255)*exact.SumStep
+	return bias
+}
+
+// faint fills the rest of a row with the lightest weights, and returns a bias to match.
+func (d dice) faint(row []float32) (bias float32) {
+	for c, w := range row {
+		if w == 0 {
+			row[c] = d.between(12) * weightStep
+		}
+	}
+	return d.between(255) * exact.SumStep
 }
 
 // stressFrame returns a picture in three bands: noise, black and white at random, and faint noise on grey.

@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"twofold/internal/backend"
+	"twofold/internal/exact"
+	"twofold/internal/frame"
+	"twofold/internal/model"
+	"twofold/internal/plan"
+	"twofold/internal/reference"
+	"twofold/rr/weights"
+)
+
+// prepare starts afresh, as a new process would, and returns how many jobs that took.
+func prepare(t *testing.T, f *fake, hardware string, m *model.Model) (int64, error) {
+	t.Helper()
+	d := gpuOf(f)
+	d.Variants[0].hardware = hardware
+	e, _ := openOn(t, machineOf(d), Options{Device: "0"})
+	f.runs.Store(0)
+	err := e.Prepare(t.Context(), m, frame.RGBA8)
+	return f.runs.Load(), err
+}
+
+func TestVerdictsAreKeptForWhatTheyCover(t *testing.T) {
+	forgetVerdicts(t)
+	right, wrong := &fake{}, &fake{fault: wrongBytes}
+	lost := &fake{fault: func(*backend.Job) error { return backend.ErrDeviceLost }}
+	for _, step := range []struct {
+		what     string
+		backend  *fake
+		hardware string
+		model    *model.Model
+		checks   bool
+		err      error
+	}{
+		{"the first run", right, "driver 1", tiny, true, nil},
+		{"the second", right, "driver 1", tiny, false, nil},
+		{"other weights", right, "driver 1", model.Random(2, 1, ""), false, nil},
+		{"another shape", right, "driver 1", model.Random(1, 2, ""), true, nil},
+		{"another driver", wrong, "driver 2", tiny, true, backend.ErrInexact},
+		{"that driver again", wrong, "driver 2", tiny, false, backend.ErrInexact},
+		{"a failure that may pass", lost, "driver 3", tiny, true, backend.ErrDeviceLost},
+		{"when it has passed", right, "driver 3", tiny, true, nil},
+		{"the first driver again", right, "driver 1", tiny, false, nil},
+	} {
+		if jobs, err := prepare(t, step.backend, step.hardware, step.model); jobs > 0 != step.checks || !errors.Is(err, step.err) {
+			t.Errorf("%s: %d jobs and %v", step.what, jobs, err)
+		}
+	}
+}
+
+func TestDamagedVerdictsAreMadeAgain(t *testing.T) {
+	forgetVerdicts(t)
+	must(prepare(t, &fake{}, "driver", tiny))
+	path, _ := readVerdicts()
+	good := string(must(os.ReadFile(path)))
+	for _, damaged := range []string{"", good[:len(good)-3], "\x00\xff" + good, good + strings.Repeat("\n", maxVerdictBytes)} {
+		must(0, os.WriteFile(path, []byte(damaged), 0o600))
+		if must(prepare(t, &fake{}, "driver", tiny)) == 0 || must(prepare(t, &fake{}, "driver", tiny)) != 0 {
+			t.Errorf("%.80q was trusted, or not replaced", damaged)
+		}
+	}
+	must(0, os.RemoveAll(filepath.Dir(path)))
+	must(0, os.WriteFile(filepath.Dir(path), nil, 0o600))
+	if must(prepare(t, &fake{}, "driver", tiny)) == 0 {
+		t.Error("with no folder for verdicts, nothing was checked")
+	}
+}
+
+func TestEachFormatIsChecked(t *testing.T) {
+	forgetVerdicts(t)
+	video := frame.Format{Layout: frame.YCbCr420, Depth: 10}
+	for _, format := range []frame.Format{frame.RGBA16, video} {
+		d := gpuOf(&fake{fault: func(job *backend.Job) error {
+			if job.Src.Format == format {
+				return wrongBytes(job)
+			}
+			return nil
+		}})
+		e, _ := openOn(t, machineOf(d), Options{Device: "0"})
+		if err := e.Prepare(t.Context(), tiny, format); !errors.Is(err, backend.ErrInexact) {
+			t.Errorf("wrong bytes in %+v gave %v", format, err)
+		}
+	}
+}
+
+// sloppy is the reference with one matrix's biases changed, as if the hardware had dropped the lowest bits of its sums.
+type sloppy struct {
+	reference.Backend
+	matrix func([]model.Layer) *model.Matrix
+	bits   int
+}
+
+func (s sloppy) Run(ctx context.Context, job *backend.Job) error {
+	m := must(model.Parse(must(job.Pass.Model.Marshal())))
+	biases := s.matrix(m.Layers).Bias
+	for i, bias := range biases {
+		biases[i] = float32(int(bias/exact.SumStep)>>s.bits<<s.bits) * exact.SumStep
+	}
+	changed := *job
+	changed.Pass = plan.NewPass(m, job.Src.Format, job.Src.Size)
+	return s.Backend.Run(ctx, &changed)
+}
+
+// The head itself drops three bits of its sums, so the lowest seldom matters. The check of raw sums covers it.
+func TestTheCheckSeesTheLowestBitsOfASum(t *testing.T) {
+	like := model.Random(1, 1, "vb^")
+	for name, b := range map[string]sloppy{
+		"merge1":  {bits: 1, matrix: func(l []model.Layer) *model.Matrix { return &l[1].Linear }},
+		"block2":  {bits: 1, matrix: func(l []model.Layer) *model.Matrix { return &l[2].Conv }},
+		"expand3": {bits: 1, matrix: func(l []model.Layer) *model.Matrix { return &l[3].Linear }},
+		"head":    {bits: 2, matrix: func(l []model.Layer) *model.Matrix { return &l[4].Linear }},
+	} {
+		err := trial{&session{backend: b}, use{like, frame.RGBA8}}.run(t.Context())
+		if !errors.Is(err, backend.ErrInexact) || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s without %d bits: %v", name, b.bits, err)
+		}
+	}
+}
+
+func TestTheStressOfEveryShapeIsExact(t *testing.T) {
+	shapes := []*model.Model{model.Random(1, 2, "BvbvB^^")}
+	for _, name := range weights.Names() {
+		shapes = append(shapes, must(model.Parse(must(weights.Read(name)))))
+	}
+	for _, like := range shapes {
+		if _, err := stressModel(like); err != nil {
+			t.Error(err)
+		}
+	}
+}

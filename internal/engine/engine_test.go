@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"image"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"twofold/internal/backend"
+	"twofold/internal/frame"
+)
+
+func TestAWrongKernelIsReplacedWithAWarning(t *testing.T) {
+	forgetVerdicts(t)
+	wrong, right := &fake{fault: wrongBytes}, &fake{}
+	e, said := openOn(t, machineOf(gpuOf(wrong, right)), Options{})
+	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
+	if len(said.lines) != 1 || !strings.HasSuffix(said.lines[0], "; using portable-f32 on Card") || wrong.open.Load() != 0 {
+		t.Errorf("it said %q, and left %d open", said.lines, wrong.open.Load())
+	}
+}
+
+func TestWhatIsNamedIsNeverReplaced(t *testing.T) {
+	forgetVerdicts(t)
+	m := machineOf(gpuOf(&fake{fault: wrongBytes}, &fake{fault: wrongBytes}), gpuOf(&fake{fault: wrongBytes}))
+	for _, o := range []Options{{Device: "0"}, {Kernel: "coopmat"}} {
+		e, _ := openOn(t, m, o)
+		if err := newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e); !errors.Is(err, backend.ErrInexact) {
+			t.Errorf("%+v gave %v on %v", o, err, e.Choice())
+		}
+	}
+}
+
+// loseAt spoils the n-th job that is no check, and all later ones.
+func loseAt(n int64) *fake {
+	var jobs atomic.Int64
+	return &fake{fault: func(job *backend.Job) error {
+		if isCheck(job) || jobs.Add(1) < n {
+			return nil
+		}
+		clear(job.Dst.Row(0, 0))
+		return backend.ErrDeviceLost
+	}}
+}
+
+func TestADeviceLostUnderSeveralFramesCostsOneWarning(t *testing.T) {
+	s := newSample(tiny, frame.RGBA8, image.Pt(20, 12))
+	s.Tile = 8
+	for n := range int64(12) {
+		e, said := openOn(t, machineOf(gpuOf(loseAt(2*n))), Options{})
+		var frames sync.WaitGroup
+		for range 4 {
+			frames.Go(func() {
+				if err := s.check(t.Context(), e); err != nil {
+					t.Errorf("lost at job %d: %v", 2*n, err)
+				}
+			})
+		}
+		if frames.Wait(); len(said.lines) != 1 || e.Choice().Device.Index != CPU {
+			t.Errorf("lost at job %d: %q", 2*n, said.lines)
+		}
+	}
+}
+
+func TestShortMemoryGivesSmallerTiles(t *testing.T) {
+	room := 40_000
+	short := &fake{fault: func(job *backend.Job) error {
+		if !isCheck(job) && job.Pass.Arena > room {
+			return backend.ErrOutOfMemory
+		}
+		return nil
+	}}
+	e, said := openOn(t, machineOf(gpuOf(short)), Options{Device: "0"})
+	s := newSample(tiny, frame.RGBA8, image.Pt(70, 50))
+	must(0, s.check(t.Context(), e))
+	if got := e.Timings(); got.Tiles < 4 || got.Arena > room || len(said.lines) != 1 || !strings.Contains(said.lines[0], "smaller tiles") {
+		t.Errorf("%+v, after %q", got, said.lines)
+	}
+	room = 0
+	if err := s.check(t.Context(), e); !errors.Is(err, backend.ErrOutOfMemory) {
+		t.Errorf("with no memory: %v", err)
+	}
+	room = 1 << 30
+	if err := s.check(t.Context(), e); err != nil || e.Timings().Tiles != 1 {
+		t.Errorf("once memory is back: %v in %d tiles", err, e.Timings().Tiles)
+	}
+}
+
+func TestCancellingIsNoReasonToFallBack(t *testing.T) {
+	forgetVerdicts(t)
+	s := newSample(tiny, frame.RGBA8, image.Pt(20, 12))
+	for _, duringCheck := range []bool{true, false} {
+		ctx, cancel := context.WithCancel(t.Context())
+		e, said := openOn(t, machineOf(gpuOf(&fake{fault: func(job *backend.Job) error {
+			if isCheck(job) == duringCheck && ctx.Err() == nil {
+				cancel()
+				return ctx.Err()
+			}
+			return nil
+		}})), Options{})
+		if err := s.check(ctx, e); !errors.Is(err, context.Canceled) {
+			t.Errorf("the cancelled frame gave %v", err)
+		}
+		if err := s.check(t.Context(), e); err != nil || said.lines != nil {
+			t.Errorf("the next gave %v, after %q", err, said.lines)
+		}
+	}
+}
+
+func TestAGroupUsesEveryDeviceAndClosesThem(t *testing.T) {
+	var arrived sync.WaitGroup
+	arrived.Add(2)
+	meet := func(job *backend.Job) error { // neither frame ends before both have begun
+		if !isCheck(job) {
+			arrived.Done()
+			arrived.Wait()
+		}
+		return nil
+	}
+	first, second := &fake{fault: meet}, &fake{fault: meet}
+	g := must(machineOf(gpuOf(first), gpuOf(second)).group(t.Context(), Options{Device: "all"}, tiny))
+	first.runs.Store(0)
+	second.runs.Store(0)
+	s := newSample(tiny, frame.RGBA8, image.Pt(7, 9))
+	var frames sync.WaitGroup
+	for range 2 {
+		frames.Go(func() { must(0, s.check(t.Context(), g)) })
+	}
+	frames.Wait()
+	g.Close()
+	if first.runs.Load() != 1 || second.runs.Load() != 1 || first.open.Load() != 0 || second.open.Load() != 0 {
+		t.Errorf("%d and %d runs; %d and %d left open", first.runs.Load(), second.runs.Load(), first.open.Load(), second.open.Load())
+	}
+	if err := s.check(t.Context(), g); !errors.Is(err, ErrClosed) {
+		t.Errorf("after Close: %v", err)
+	}
+}
+
+func TestAGroupThatCannotOpenLeavesNothingOpen(t *testing.T) {
+	forgetVerdicts(t)
+	right, wrong := &fake{}, gpuOf(&fake{fault: wrongBytes})
+	wrong.Variants[0].hardware = "another"
+	_, err := machineOf(gpuOf(right), wrong).group(t.Context(), Options{Device: "0,1"}, tiny)
+	if !errors.Is(err, backend.ErrInexact) || right.open.Load() != 0 {
+		t.Errorf("%v, with %d open", err, right.open.Load())
+	}
+}

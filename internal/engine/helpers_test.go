@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"twofold/internal/backend"
+	"twofold/internal/frame"
+	"twofold/internal/model"
+	"twofold/internal/plan"
+	"twofold/internal/reference"
+	"twofold/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// tiny has only a gather and a head, which is enough wherever the kernels are not the subject.
+var tiny = model.Random(1, 1, "")
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// forgetVerdicts gives a test a cache folder of its own.
+func forgetVerdicts(t *testing.T) string {
+	t.Helper()
+	folder := t.TempDir()
+	for _, name := range []string{"XDG_CACHE_HOME", "LocalAppData", "HOME"} {
+		t.Setenv(name, folder)
+	}
+	return folder
+}
+
+// fake is the reference with a fault, and counts what is done to it.
+type fake struct {
+	reference.Backend
+	fault      func(*backend.Job) error // sees each finished job
+	runs, open atomic.Int64
+}
+
+func (f *fake) Run(ctx context.Context, job *backend.Job) error {
+	f.runs.Add(1)
+	if err := f.Backend.Run(ctx, job); err != nil || f.fault == nil {
+		return err
+	}
+	return f.fault(job)
+}
+
+func (f *fake) Close() { f.open.Add(-1) }
+
+func (f *fake) variant(name, kernel string) Variant {
+	return Variant{Name: name, Kernel: kernel, hardware: "fake", open: func() (backend.Backend, error) {
+		f.open.Add(1)
+		return f, nil
+	}}
+}
+
+func wrongBytes(job *backend.Job) error {
+	job.Dst.Planes[0].Pix[0] ^= 1
+	return nil
+}
+
+// machineOf returns the real CPU beside made-up devices, which it numbers.
+func machineOf(gpus ...Device) *machine {
+	m := survey(Options{Device: "cpu"})
+	for i, d := range gpus {
+		d.Index = i
+		m.gpus = append(m.gpus, d)
+	}
+	return &m
+}
+
+// gpuOf is a device whose variants are coopmat-16 and, if there is a second back end, portable-f32.
+func gpuOf(backends ...*fake) Device {
+	d := Device{Name: "Card", Kind: "discrete", Variants: []Variant{backends[0].variant("coopmat-16", "coopmat")}}
+	if len(backends) > 1 {
+		d.Variants = append(d.Variants, backends[1].variant("portable-f32", "portable"))
+	}
+	return d
+}
+
+// notices collects what an engine says.
+type notices struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (n *notices) add(line string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.lines = append(n.lines, line)
+}
+
+func openOn(t *testing.T, m *machine, o Options) (*Engine, *notices) {
+	t.Helper()
+	said := new(notices)
+	o.Notify = said.add
+	e := must(m.engine(o))
+	t.Cleanup(e.Close)
+	return e, said
+}
+
+// sample is a task with the reference's answer for the whole frame.
+type sample struct {
+	Task
+	want []byte
+}
+
+func newSample(m *model.Model, format frame.Format, size image.Point) sample {
+	src := stressFrame(format, size)
+	job := backend.Job{Pass: plan.NewPass(m, format, size), Src: src, Keep: image.Rectangle{Max: size.Mul(2)}}
+	job.Dst = frame.New(format, size.Mul(2))
+	must(0, reference.Backend{}.Run(context.Background(), &job))
+	return sample{Task{Model: m, Src: src}, samples(job.Dst)}
+}
+
+var errWrongPicture = errors.New("no error, and a wrong picture")
+
+func (s sample) check(ctx context.Context, on Runner) error {
+	s.Dst = frame.New(s.Src.Format, s.Src.Size.Mul(2))
+	if err := on.Run(ctx, s.Task); err != nil {
+		return err
+	}
+	if !bytes.Equal(samples(s.Dst), s.want) {
+		return errWrongPicture
+	}
+	return nil
+}
+
+// isCheck tells the jobs of the self-check, which has a model of its own, from those of tiny.
+func isCheck(job *backend.Job) bool { return job.Pass.Model != tiny }
+
+func names(choices []Choice) (all []string) {
+	for _, c := range choices {
+		all = append(all, c.Device.ID()+":"+c.Variant.Kernel)
+	}
+	return slices.Compact(all)
+}
