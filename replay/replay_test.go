@@ -7,7 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"image"
-	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -56,21 +56,24 @@ func eachKernel(t *testing.T, wanted func(kind string) bool, test func(*testing.
 	return count
 }
 
-func verifyTestdata(t *testing.T, o rr.Options) {
-	for _, file := range must(fs.ReadDir(testdata, "testdata")) {
-		report, err := Verify(t.Context(), bytes.NewReader(recording(t, file.Name())), o)
-		if err != nil || report.Frames == 0 || report.Kernel != o.Kernel {
-			t.Errorf("%s: %v, after %+v", file.Name(), err, report)
+func verifying(names ...string) func(*testing.T, rr.Options) {
+	return func(t *testing.T, o rr.Options) {
+		for _, name := range names {
+			report, err := Verify(t.Context(), bytes.NewReader(recording(t, name)), o)
+			if err != nil || report.Frames == 0 || report.Kernel != o.Kernel {
+				t.Errorf("%s: %v, after %+v", name, err, report)
+			}
 		}
 	}
 }
 
 func TestRecordedBytesOnTheCPU(t *testing.T) {
-	eachKernel(t, func(kind string) bool { return kind == "cpu" }, verifyTestdata)
+	eachKernel(t, func(kind string) bool { return kind == "cpu" }, verifying(append(slices.Sorted(maps.Keys(scripts)), frozen)...))
 }
 
+// The other recordings add nothing that a shader can see.
 func TestRecordedBytesOnVulkan(t *testing.T) {
-	if eachKernel(t, func(kind string) bool { return kind != "cpu" }, verifyTestdata) == 0 {
+	if eachKernel(t, func(kind string) bool { return kind != "cpu" }, verifying("street.rec", "video.rec")) == 0 {
 		t.Error("no Vulkan device runs a kernel; to test the CPU alone, add -skip Vulkan")
 	}
 }

@@ -25,10 +25,11 @@ var (
 var scripts = map[string]script{
 	"street.rec": {model: model.Random(1, 1, "bvb^"), takes: []take{
 		{rgba8, image.Pt(43, 26), rr.SourceRender}, {rgba8, image.Pt(30, 17), rr.SourcePhoto},
-		{rgba8, image.Pt(43, 26), rr.SourceAuto}, {rgba16, image.Pt(7, 9), rr.SourceCompressed}, {rgba8, image.Pt(1, 1), rr.SourceAuto},
+		{rgba8, image.Pt(43, 26), rr.SourceAuto}, {rgba8, image.Pt(7, 9), rr.SourceCompressed}, {rgba8, image.Pt(1, 1), rr.SourceAuto},
 	}},
 	"video.rec": {model: model.Random(2, 2, "bb"), takes: []take{
-		{video8, image.Pt(53, 35), rr.SourceCompressed}, {video10, image.Pt(18, 15), rr.SourceAuto}, {rgba8, image.Pt(33, 17), rr.SourceRender},
+		{video8, image.Pt(53, 35), rr.SourceCompressed}, {video10, image.Pt(18, 15), rr.SourceAuto},
+		{rgba8, image.Pt(33, 17), rr.SourceRender}, {rgba16, image.Pt(7, 9), rr.SourcePhoto},
 	}},
 	"texture.rec": {model: model.Random(3, 2, "b"), edge: rr.EdgeWrap, takes: []take{{rgba8, image.Pt(21, 12), rr.SourceRender}}},
 }
