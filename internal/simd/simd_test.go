@@ -8,9 +8,12 @@ import (
 	"errors"
 	"image"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
+
+	processor "golang.org/x/sys/cpu"
 
 	"twofold/internal/backend"
 	"twofold/internal/exact"
@@ -128,6 +131,21 @@ func withHidden(t *testing.T, width int) *model.Model {
 		t.Fatal(err)
 	}
 	return m
+}
+
+// A set that went missing would only be slow, and would drop out of the next test unseen.
+func TestEverySetOfTheProcessorIsOffered(t *testing.T) {
+	for set, want := range map[string]bool{
+		"avx512": processor.X86.HasAVX512F && processor.X86.HasAVX512VNNI,
+		"avx2":   processor.X86.HasAVX2 && processor.X86.HasFMA,
+		"neon":   runtime.GOARCH == "arm64",
+		"plain":  true,
+	} {
+		if slices.Contains(Sets(), set) != want {
+			t.Errorf("the sets are %v; want %s among them: %v", Sets(), set, want)
+		}
+	}
+	t.Log(Sets())
 }
 
 func TestEverySetMatchesTheReferenceAtEveryStage(t *testing.T) {

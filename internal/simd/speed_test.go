@@ -4,7 +4,6 @@ package simd
 
 import (
 	"image"
-	"runtime"
 	"syscall"
 	"testing"
 
@@ -15,7 +14,7 @@ import (
 	"twofold/rr/weights"
 )
 
-// BenchmarkKernels counts processor time, so its figures hold on a busy machine. Run it with -cpu 1.
+// BenchmarkKernels counts processor time, so its figures hold on a busy machine.
 func BenchmarkKernels(b *testing.B) {
 	for _, name := range []string{"default", "fast"} {
 		file, err := weights.Read(name)
@@ -29,11 +28,7 @@ func BenchmarkKernels(b *testing.B) {
 		for _, set := range Sets() {
 			b.Run(name+"/"+set, func(b *testing.B) {
 				rate := measure(b, open(b, set), newJob(m, frame.RGBA8, image.Pt(1280, 720)))
-				peak, err := Peak("")
-				if err != nil {
-					b.Fatal(err)
-				}
-				b.ReportMetric(100*rate*float64(runtime.GOMAXPROCS(0))/peak, "%peak")
+				b.ReportMetric(100*rate/corePeak(b), "%peak")
 			})
 		}
 		b.Run(name+"/reference", func(b *testing.B) {
@@ -58,6 +53,16 @@ func measure(b *testing.B, cpu backend.Backend, job *backend.Job) float64 {
 	rate := float64(macs) / (processorSeconds(b) - start)
 	b.ReportMetric(rate/1e9, "GMAC/core-s")
 	return rate
+}
+
+// corePeak returns the f32 multiply-adds in a second of one core's time, with the widest vectors.
+func corePeak(b *testing.B) float64 {
+	b.Helper()
+	macs, start := 0.0, processorSeconds(b)
+	for range 20 {
+		macs += probe(usable[0].kernel)
+	}
+	return macs / (processorSeconds(b) - start)
 }
 
 func processorSeconds(b *testing.B) float64 {
