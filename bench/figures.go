@@ -44,6 +44,9 @@ func plotCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if err := quality.Comparable(r.Quality); err != nil {
+			return err
+		}
 		_, scores := quality.Group(r.Quality, func(q quality.Result) [3]string { return [3]string{q.Set, q.Input, q.Method} })
 		var points []figure.Point
 		var device string

@@ -25,6 +25,7 @@ var commands = []command{
 	{"quality", "DIR...", "score them on folders of full-size pictures", qualityCommand},
 	{"faults", "DIR...", "look for a window grid, flicker, tints and bands", faultsCommand},
 	{"table", "JSON...", "print saved results, taken together", tableCommand},
+	{"summary", "JSON...", "print them with one row for each method", summaryCommand},
 	{"plot", "JSON...", "draw quality against time from saved results", plotCommand},
 	{"before-after", "", "draw enlarged parts of our own scene", beforeAfterCommand},
 }

@@ -3,11 +3,15 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"twofold/bench/internal/protocol"
+	"twofold/bench/internal/quality"
+	"twofold/bench/internal/speed"
 	"twofold/internal/engine"
 	"twofold/internal/imagefile"
 	"twofold/internal/model"
@@ -54,6 +58,47 @@ func TestSavedResultsGiveTheSameTablesAndAPlot(t *testing.T) {
 	}
 	if _, err := imagefile.Load("sheet.png"); err != nil {
 		t.Error(err)
+	}
+}
+
+// save writes a report to a file.
+func save(t *testing.T, path string, r report) {
+	t.Helper()
+	if err := (&output{path, quality.Groupings["set"]}).write(io.Discard, r); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRunsAddUpAndTheLaterOneCounts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	timed := func(method string, height int, ms float64) speed.Result {
+		return speed.Result{Method: method, Device: "D", Kernel: "k", Height: height, Frame: speed.Spread{Median: ms}}
+	}
+	scored := func(method, set, picture string, db float64) quality.Result {
+		return quality.Result{Picture: quality.Picture{Set: set, Name: picture}, Input: "box", Method: method, Score: protocol.Score{Luma: db, SSIM: 0.5}}
+	}
+	save(t, "1.json", report{
+		Speed:   []speed.Result{timed("ours", 720, 9), timed("peer", 720, 3)},
+		Quality: []quality.Result{scored("ours", "S", "a", 10), scored("peer", "S", "a", 20), scored("peer", "T", "a", 25)},
+	})
+	save(t, "2.json", report{
+		Speed:   []speed.Result{timed("ours", 720, 2), timed("ours", 360, 1)},
+		Quality: []quality.Result{scored("ours", "S", "a", 30), scored("ours", "S", "b", 34)},
+	})
+	save(t, "3.json", report{Quality: []quality.Result{scored("peer", "S", "b", 22)}})
+	for _, command := range []string{"summary", "plot --set S --input box -o plot.svg"} {
+		if _, message := bench(t, 1, command+" 1.json 2.json"); !strings.Contains(message, "peer has scores for 1 of the 2 pictures of S") {
+			t.Errorf("%s took means over different pictures: %s", command, message)
+		}
+	}
+	text, _ := bench(t, 0, "summary 1.json 2.json 3.json")
+	for _, want := range []string{
+		"| Method | Kernel | 360p | 720p |", "| ours | k | 1.000 | 2.000 | | peer | k | | 3.000 |",
+		"| Method | S | T |", "| ours | 32.00 / 0.5000 | | | peer | 21.00 / 0.5000 | 25.00 / 0.5000 |",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%s\nlacks\n%s", text, want)
+		}
 	}
 }
 

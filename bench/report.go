@@ -14,14 +14,14 @@ import (
 	"twofold/internal/atomicfile"
 )
 
-// report is the JSON that the commands write, and that table and plot read.
+// report is the JSON that the commands write, and that table, summary and plot read.
 type report struct {
 	Speed   []speed.Result   `json:"speed,omitempty"`
 	Quality []quality.Result `json:"quality,omitempty"`
 	Faults  []quality.Faults `json:"faults,omitempty"`
 }
 
-// readReports returns the results of several files together.
+// readReports returns the results of several files together. Where two measure the same thing, the later one counts.
 func readReports(paths []string) (report, error) {
 	var all report
 	for _, path := range paths {
@@ -38,7 +38,24 @@ func readReports(paths []string) (report, error) {
 		}
 		all = report{append(all.Speed, r.Speed...), append(all.Quality, r.Quality...), append(all.Faults, r.Faults...)}
 	}
-	return all, nil
+	return report{
+		latest(all.Speed, func(r speed.Result) any { return [4]any{r.Device, r.Method, r.Kernel, r.Height} }),
+		latest(all.Quality, func(r quality.Result) any { return [4]any{r.Set, r.Name, r.Input, r.Method} }),
+		latest(all.Faults, func(f quality.Faults) any { return f.Method }),
+	}, nil
+}
+
+// latest keeps the last result for each key, in the place of the first.
+func latest[T any](results []T, key func(T) any) (kept []T) {
+	places := map[any]int{}
+	for _, r := range results {
+		if i, seen := places[key(r)]; seen {
+			kept[i] = r
+		} else {
+			places[key(r)], kept = len(kept), append(kept, r)
+		}
+	}
+	return kept
 }
 
 // output is where and how a report goes.
@@ -73,6 +90,20 @@ func (o *output) write(stdout io.Writer, r report) error {
 		return err
 	}
 	return atomicfile.Write(o.json, encode)
+}
+
+func summaryCommand(*pflag.FlagSet) action {
+	return func(_ context.Context, paths []string, stdout io.Writer) error {
+		r, err := readReports(paths)
+		if err != nil {
+			return err
+		}
+		if err := quality.Comparable(r.Quality); err != nil {
+			return err
+		}
+		_, err = io.WriteString(stdout, speed.Summary(r.Speed)+quality.Summary(r.Quality)+quality.FaultTable(r.Faults))
+		return err
+	}
 }
 
 func tableCommand(flags *pflag.FlagSet) action {

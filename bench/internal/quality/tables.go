@@ -42,6 +42,38 @@ func Group[K comparable](results []Result, key func(Result) K) ([]K, map[K][]Res
 	return keys, groups
 }
 
+// Comparable returns an error if a method lacks a picture on which another was scored with the same input.
+// Their means could not stand side by side.
+func Comparable(results []Result) error {
+	keys, trials := Group(results, func(r Result) [2]string { return [2]string{r.Set, r.Input} })
+	for _, key := range keys {
+		pictures, _ := Group(trials[key], func(r Result) string { return r.Name })
+		methods, scored := Group(trials[key], func(r Result) string { return r.Method })
+		for _, method := range methods {
+			if len(scored[method]) != len(pictures) {
+				return fmt.Errorf("%s has scores for %d of the %d pictures of %s with %s input", method, len(scored[method]), len(pictures), key[0], key[1])
+			}
+		}
+	}
+	return nil
+}
+
+// Summary returns a table for each input, with a row for each method and a column for each set.
+func Summary(results []Result) string {
+	var text strings.Builder
+	inputs, byInput := Group(results, func(r Result) string { return r.Input })
+	for _, input := range inputs {
+		t := table.Table{Title: "Luma PSNR in dB / SSIM, " + input + " input", Header: []string{"Method"}}
+		keys, cells := Group(byInput[input], func(r Result) [2]string { return [2]string{r.Method, r.Set} })
+		for _, key := range keys {
+			mean := Mean(cells[key])
+			t.Set(key[:1], key[1], fmt.Sprintf("%.2f / %.4f", mean.Luma, mean.SSIM))
+		}
+		text.WriteString(t.String())
+	}
+	return text.String()
+}
+
 // Tables returns one table for each group of pictures, with a row for each input and method.
 func Tables(results []Result, grouping func(Picture) string) string {
 	type trial struct{ set, picture, input string }

@@ -3,6 +3,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,6 +17,23 @@ type Table struct {
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// Set fills the cell under a heading in the row that starts with some labels. It adds the column and the row if they are new.
+func (t *Table) Set(labels []string, heading, cell string) {
+	row := slices.IndexFunc(t.Rows, func(cells []string) bool { return slices.Equal(cells[:len(labels)], labels) })
+	if row < 0 {
+		row = len(t.Rows)
+		t.Add(slices.Clone(labels)...)
+	}
+	column := slices.Index(t.Header[len(labels):], heading)
+	if column < 0 {
+		column, t.Header = len(t.Header)-len(labels), append(t.Header, heading)
+	}
+	for i, cells := range t.Rows {
+		t.Rows[i] = append(cells, make([]string, len(t.Header)-len(cells))...)
+	}
+	t.Rows[row][len(labels)+column] = cell
+}
 
 // escape keeps a file's name from ending its cell or its row.
 var escape = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "\n", " ", "\r", " ").Replace
