@@ -20,6 +20,8 @@ const (
 
 	// MaxFileBytes is well above the size of the largest shape that New accepts.
 	MaxFileBytes = 16 << 20
+	// maxHeaderBytes is well above that shape's header. Decoded, a header can take fifty times its size.
+	maxHeaderBytes = 1 << 20
 )
 
 var (
@@ -99,6 +101,9 @@ func split(file []byte) (header map[string]json.RawMessage, data []byte, err err
 	if size > uint64(len(rest)) {
 		return nil, nil, errCutOff
 	}
+	if size > maxHeaderBytes {
+		return nil, nil, fmt.Errorf("%w: its header is larger than %d MiB", errForeign, maxHeaderBytes>>20)
+	}
 	if err := json.Unmarshal(rest[:size], &header); err != nil {
 		return nil, nil, fmt.Errorf("the model file's header is damaged: %w", err)
 	}
@@ -123,6 +128,9 @@ func fromMetadata(raw json.RawMessage) (*Model, error) {
 	decoder.DisallowUnknownFields() // to ignore one would be to run another network
 	if err := decoder.Decode(&shapes); err != nil {
 		return nil, fmt.Errorf("the model's stage list: %w", err)
+	}
+	if !json.Valid([]byte(meta.Stages)) {
+		return nil, errors.New("the model's stage list: text follows its end")
 	}
 	return New(token, shapes)
 }

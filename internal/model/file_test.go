@@ -52,6 +52,21 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestTheLargestShapeFitsItsFile(t *testing.T) {
+	shapes := make([]model.Shape, model.MaxLayers)
+	for i := range shapes {
+		shapes[i] = model.Shape{Name: fmt.Sprintf("%032d", i), Kind: model.Block, Shift: 4, Hidden: model.MaxHidden}
+	}
+	shapes[0], shapes[len(shapes)-1] = model.Shape{Name: "g", Kind: model.Gather}, model.Shape{Name: "h", Kind: model.Head}
+	m, err := model.New(2, shapes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := model.Parse(marshal(t, m)); err != nil {
+		t.Error(err)
+	}
+}
+
 // testdata/version1.safetensors stands for the files that users have kept. It is never written again.
 func TestVersion1StillOpens(t *testing.T) {
 	file, err := os.ReadFile("testdata/version1.safetensors")
@@ -101,6 +116,8 @@ func TestFaultyHeadersNameTheFault(t *testing.T) {
 		{`"token":"1"`, `"token":"3"`, "must be 1 or 2"},
 		{`"token":"1"`, `"token":"2"`, "tensor gather.weight: is"},
 		{`"stages":"[`, `"stages":"`, "stage list"},
+		{`}]"`, `}] []"`, "stage list: text follows"},
+		{`"stages":"[`, `"stages":"[` + strings.Repeat("{},", 1<<19), "header is larger than 1 MiB"},
 		{`\"block\"`, `\"dense\"`, `stage block1: unknown kind "dense"`},
 		{`\"hidden\":64`, `\"hidden\":3200000000`, "hidden width"},
 		{`\"hidden\":64`, `\"hidden\":64,\"heads\":4`, `unknown field "heads"`},
@@ -114,7 +131,7 @@ func TestFaultyHeadersNameTheFault(t *testing.T) {
 		{`}}`, `}`, "header is damaged"},
 	} {
 		_, err := model.Parse(join(strings.Replace(header, c.old, c.replacement, 1), data))
-		wantError(t, c.replacement, err, c.words)
+		wantError(t, c.old, err, c.words)
 	}
 }
 
