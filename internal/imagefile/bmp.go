@@ -80,7 +80,11 @@ func parseBMP(data []byte, c *contents) error {
 	}
 	switch {
 	case (plain || masked) && (h.bits == 16 || h.bits == 32), plain && h.bits == 24:
-		c.still(nil, func(io.Reader) (image.Image, error) { return h.decodeDirect(h.masks(info), pixels), nil })
+		masks := h.masks(info)
+		if h.bits == 32 && plain && masks[3] == 0 && fourthByteVaries(pixels[:h.stride()*h.size.Y]) {
+			c.warn(notAlphaWarning)
+		}
+		c.still(nil, func(io.Reader) (image.Image, error) { return h.decodeDirect(masks, pixels), nil })
 	case plain && slices.Contains([]int{1, 2, 4, 8}, h.bits),
 		h.compression == bmpRuns8 && h.bits == 8, h.compression == bmpRuns4 && h.bits == 4:
 		palette, grey := h.palette(info)
@@ -117,6 +121,16 @@ func (h bmpHeader) masks(info []byte) [4]uint32 {
 		return [4]uint32{0x7c00, 0x3e0, 0x1f}
 	}
 	return [4]uint32{0xff0000, 0xff00, 0xff, stored[3] & 0xff000000}
+}
+
+// fourthByteVaries reports whether what the format calls padding holds something. Some programs keep alpha there.
+func fourthByteVaries(pixels []byte) bool {
+	for i := 3; i < len(pixels); i += 4 {
+		if pixels[i] != pixels[3] {
+			return true
+		}
+	}
+	return false
 }
 
 // decodeDirect takes an alpha that is zero everywhere for padding, as browsers

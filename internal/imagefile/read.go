@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"image/jpeg"
-	"image/png"
 	"io"
 	"io/fs"
 	"math"
@@ -40,6 +39,8 @@ func (c *contents) still(data []byte, decode func(io.Reader) (image.Image, error
 		return img, err
 	}}}
 }
+
+const notAlphaWarning = "its last channel is not marked as alpha and was dropped"
 
 func (c *contents) warn(message string) { c.warnings = append(c.warnings, message) }
 
@@ -179,8 +180,8 @@ func (c codec) explain(err error) error {
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return fmt.Errorf("%w %s: the file is cut off", ErrDamaged, c.name)
-	case is[unsupportedError](err) || is[png.UnsupportedError](err) || is[jpeg.UnsupportedError](err) ||
-		is[tiff.UnsupportedError](err):
+	case is[unsupportedError](err) || is[jpeg.UnsupportedError](err) || is[tiff.UnsupportedError](err):
+		// PNG's decoder reads every valid file, so what it calls unsupported is damaged.
 		return fmt.Errorf("%w kind of %s: %w; convert it to PNG first", ErrUnsupported, c.name, err)
 	}
 	return fmt.Errorf("%w %s: %w", ErrDamaged, c.name, err)

@@ -218,3 +218,24 @@ func TestCMYKGoesThroughItsProfile(t *testing.T) {
 func TestBMPWithUnusedAlphaIsOpaque(t *testing.T) {
 	expectClose(t, pixels(t, read(t, made(t, "-alpha transparent bmp:-"))), pixels(t, read(t, made(t, "png24:-"))), 0, 0)
 }
+
+func TestBMPSaysWhenItsPaddingHeldSomething(t *testing.T) {
+	file := made(t, "-resize 4x2! bmp3:-")[:bmpFileHeader+bmpVersion3]
+	file[28] = 32 // bits a pixel
+	file = append(file, slices.Repeat([]byte{10, 20, 30, 0xff}, 8)...)
+	padded := read(t, slices.Clone(file))
+	file[len(file)-1] = 0x80
+	filled := read(t, file)
+	if len(padded.Warnings) != 0 || !slices.Equal(filled.Warnings, []string{notAlphaWarning}) {
+		t.Errorf("the warnings are %q and %q", padded.Warnings, filled.Warnings)
+	}
+	expectClose(t, pixels(t, filled), pixels(t, padded), 0, 0)
+}
+
+func TestPNGOfAnImpossibleDepthIsDamaged(t *testing.T) {
+	chunks, _ := splitPNG(made(t, "png24:-"))
+	chunks[0].data[8] = 3
+	if err := decodeAll(joinPNG(chunks), math.MaxInt64); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+}

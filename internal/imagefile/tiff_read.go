@@ -46,7 +46,7 @@ func parseTIFF(data []byte, c *contents) error {
 		return unsupportedError("it has an extra channel, and is neither RGB nor grey")
 	}
 	if fields.extra() == notAlpha {
-		c.warn("its last channel is not marked as alpha and was dropped")
+		c.warn(notAlphaWarning)
 	}
 	return nil
 }
