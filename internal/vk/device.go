@@ -17,6 +17,10 @@ const (
 	softwarePatience = time.Hour
 )
 
+// lifetimes lets one device be created or destroyed at a time. Vulkan does not ask for it, but NVIDIA's driver crashes
+// in vkCreateDevice when many threads call it at once.
+var lifetimes sync.Mutex
+
 type device struct {
 	*physical
 	c          *C.TfContext
@@ -61,6 +65,8 @@ func (d *device) create(options DeviceOptions) error {
 	d.statistics = options.Statistics && d.requireStatistics(&r)
 	core, extensions, counts := d.enable.core, extensionList(r.extensions...), d.chooseFamilies()
 	if err := d.in.call("vkCreateDevice", func() C.VkResult {
+		lifetimes.Lock()
+		defer lifetimes.Unlock()
 		return C.tf_create_device(d.c, d.handle, &counts[0], &core,
 			unsafe.SliceData(r.features), C.uint32_t(len(r.features)), unsafe.SliceData(extensions), C.uint32_t(len(extensions)))
 	}); err != nil {
@@ -138,6 +144,8 @@ func (d *device) Statistics(p Pipeline) ([]Statistic, error) {
 func (d *device) Close() {
 	d.own.Close()
 	if !d.hung.Load() {
+		lifetimes.Lock()
+		defer lifetimes.Unlock()
 		C.tf_destroy_device(d.c)
 		d.in.objects.Add(-1)
 	}
