@@ -144,13 +144,20 @@ func (s *session) send(events ...Event) {
 	}
 }
 
+func (s *session) over() bool {
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
+	}
+}
+
 func (s *session) until(what string, met func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(patience); !met(); time.Sleep(5 * time.Millisecond) {
-		select {
-		case <-s.ended:
+		if s.over() && !met() {
 			s.Fatalf("the viewer ended with %v before: %s", s.result, what)
-		default:
 		}
 		if time.Now().After(deadline) {
 			s.Fatalf("never: %s", what)

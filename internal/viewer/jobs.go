@@ -18,7 +18,7 @@ import (
 // maxJobs lets one frame upload and one wait for its time while a third is computed.
 const maxJobs = 3
 
-// job is one frame on its way to the screen. Until it is done, its goroutine owns shot and stages.
+// job is one frame on its way to the screen. Until it is done, its goroutine owns shot, stages and rivalCost.
 type job struct {
 	pace.Cue[media.Frame]
 	playlist     media.Playlist
@@ -26,9 +26,10 @@ type job struct {
 	source       model.Source
 	level        int // the governor's, or -1
 
-	shot   *canvas.Shot
-	stages []overlay.Stage
-	cancel context.CancelFunc
+	shot      *canvas.Shot
+	stages    []overlay.Stage
+	rivalCost time.Duration
+	cancel    context.CancelFunc
 
 	done, abandoned bool
 }
@@ -51,7 +52,7 @@ func (j *job) left(compare string) (canvas.Filter, string) {
 func (a *app) advance(now time.Time) time.Duration {
 	wait := a.promote(now)
 	a.player.DropLate(now)
-	for a.fault == nil && len(a.jobs) < maxJobs && a.running() < a.concurrency() {
+	for a.fault == nil && a.ctx.Err() == nil && len(a.jobs) < maxJobs && a.running() < a.concurrency() {
 		cue, ok := a.player.Next()
 		if !ok {
 			break
@@ -117,7 +118,7 @@ func (a *app) start(cue pace.Cue[media.Frame]) {
 	j.model, j.level = a.modelFor(cue.Frame)
 	var err error
 	if j.shot, err = a.takeShot(); err != nil {
-		a.noteFault(err)
+		a.screenFailed(err)
 		return
 	}
 	ctx, cancel := context.WithCancel(a.ctx)
@@ -152,8 +153,9 @@ func (a *app) finish(j *job, err error) {
 		a.player.Halt()
 		a.fail(fmt.Errorf("%s: %w", j.playlist.Title(), err))
 	default:
-		a.player.Cost = overlay.Total(j.stages)
-		a.governor.Observe(j.level, a.player.Cost, a.player.Interval())
+		own := overlay.Total(j.stages)
+		a.player.Cost = own + j.rivalCost
+		a.governor.Observe(j.level, own, j.rivalCost, a.player.Interval())
 	}
 }
 

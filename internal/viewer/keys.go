@@ -92,6 +92,7 @@ func (a *app) nextComparison() {
 	if a.shown != nil {
 		a.shown.rival = nil // its layer is free for a filter
 	}
+	a.governor.Forgive()
 	if a.compare = after(append(all, compareNothing), a.compare); a.models.named(a.compare) != nil {
 		a.redo()
 	}

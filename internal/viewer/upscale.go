@@ -27,19 +27,36 @@ func (f fault) Unwrap() error { return f.error }
 // fill upscales a job's frame into its shot, on the job's own goroutine.
 func (s *stage) fill(ctx context.Context, j *job) error {
 	err := j.shot.Reset(j.Frame.Pixels.Size)
-	if err != nil {
+	if errors.Is(err, vk.DeviceLost) {
+		return s.ofScreen(err)
+	} else if err != nil {
 		return err
 	}
 	if j.rival != nil {
-		_, err = s.upscale(ctx, j, j.rival, canvas.Other)
+		stages, err := s.upscale(ctx, j, j.rival, canvas.Other)
+		if err != nil {
+			return err
+		}
+		j.rivalCost = overlay.Total(stages)
 	}
-	if err == nil {
-		j.stages, err = s.upscale(ctx, j, j.model, canvas.Ours)
-	}
+	j.stages, err = s.upscale(ctx, j, j.model, canvas.Ours)
+	return err
+}
+
+// ofKernel marks a failure of the network's device as a fault, unless another kernel would meet it too.
+func ofKernel(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, backend.ErrOutOfMemory) || errors.Is(err, vk.OutOfDeviceMemory) {
 		return err
 	}
 	return fault{err}
+}
+
+// ofScreen is ofKernel for a failure of the canvas, which says nothing of a kernel that runs elsewhere.
+func (s *stage) ofScreen(err error) error {
+	if s.direct {
+		return ofKernel(err)
+	}
+	return err
 }
 
 // upscale fills one layer and the input.
@@ -55,7 +72,7 @@ func (s *stage) upscale(ctx context.Context, j *job, m *media.Model, layer canva
 			stages, err = s.drive(ctx, j, p, layer)
 			return err
 		}
-		err = s.engine.Run(ctx, task)
+		err = ofKernel(s.engine.Run(ctx, task))
 	} else {
 		stages, err = s.throughHost(ctx, j, task, layer)
 	}
@@ -103,15 +120,15 @@ func (s *stage) throughHost(ctx context.Context, j *job, task engine.Task, layer
 		err = s.engine.Run(ctx, task)
 	}
 	if err != nil {
-		return nil, err
+		return nil, ofKernel(err)
 	}
 	for _, stage := range s.engine.Timings().Stages {
 		stages = append(stages, overlay.Stage{Name: stage.Name, Time: stage.Time})
 	}
 	if err := j.shot.Upload(ctx, canvas.Input, task.Src, j.Frame.Alpha); err != nil {
-		return nil, err
+		return nil, s.ofScreen(err)
 	}
-	return stages, j.shot.Upload(ctx, layer, task.Dst, j.Frame.Alpha)
+	return stages, s.ofScreen(j.shot.Upload(ctx, layer, task.Dst, j.Frame.Alpha))
 }
 
 // Many devices draw the window on the queue that computes. A slow frame is cut into tiles of about longestTile, so

@@ -63,14 +63,18 @@ func TestTheModelFollowsTheFrameRate(t *testing.T) {
 	const interval = 50 * time.Millisecond
 	began := time.Now()
 	slow := start(t, Options{Device: "cpu"}, clip(interval))
-	slow.until("it climbs to best", func() bool { return ask(slow, func(a *app) bool { return a.shown != nil && a.shown.model.Name == "best" }) })
+	slow.until("it climbs to best", func() bool {
+		return ask(slow, func(a *app) bool { return a.shown != nil && a.shown.model.Name == "best" })
+	})
 	if at := ask(slow, shownIndex); time.Duration(at)*interval > time.Since(began) {
 		t.Errorf("frame %d was shown early", at)
 	}
 	must(0, slow.quit())
 
 	fast := start(t, Options{Device: "cpu"}, clip(time.Nanosecond))
-	fast.until("it drops frames", func() bool { return ask(fast, func(a *app) bool { return a.player.Dropped > 500 && a.player.Meter.Rate() > 0 }) })
+	fast.until("it drops frames", func() bool {
+		return ask(fast, func(a *app) bool { return a.player.Dropped > 500 && a.player.Meter.Rate() > 0 })
+	})
 	if level := ask(fast, func(a *app) int { return a.governor.Level() }); level != 0 {
 		t.Errorf("a clip that no model can follow plays at level %d", level)
 	}

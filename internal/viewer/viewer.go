@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"io"
 	"slices"
@@ -132,7 +133,7 @@ func (a *app) work() (err error) {
 	if a.models, err = loadModels(a.readModel, a.Model, rival); err != nil {
 		return err
 	}
-	a.named = a.models.named(a.Model)
+	a.named, a.governor = a.models.named(a.Model), pace.NewGovernor(a.models.costs())
 	e, err := engine.Open(engine.Options{Device: a.Device, Kernel: a.Kernel, Notify: a.Notify, Driver: a.driver})
 	if err != nil {
 		return err
@@ -147,6 +148,7 @@ func (a *app) work() (err error) {
 		}
 		if a.fault != nil {
 			err, a.fault = e.GiveUp(a.fault), nil
+			a.governor = pace.NewGovernor(a.models.costs()) // the next kernel may be far slower
 			a.redo()
 		}
 	}
@@ -158,6 +160,15 @@ func (a *app) work() (err error) {
 func (a *app) noteFault(err error) {
 	a.fault = cmp.Or(a.fault, err)
 	a.abandonJobs()
+}
+
+// screenFailed answers a failure of the canvas. Only the loss of the network's own device leaves something else to try.
+func (a *app) screenFailed(err error) {
+	if errors.Is(err, vk.DeviceLost) && a.direct {
+		a.noteFault(err)
+	} else {
+		a.stop(fmt.Errorf("drawing the window: %w", err))
+	}
 }
 
 // stop ends the viewer, with a failure unless err is nil.
@@ -228,10 +239,8 @@ func (a *app) draw() bool {
 	}
 	scene.Panels = a.hud.panels(time.Now(), a.status, scene.Split, left, right)
 	drawn, err := a.canvas.Draw(a.ctx, a.size, &scene)
-	if errors.Is(err, vk.DeviceLost) && a.direct {
-		a.noteFault(err)
-	} else if err != nil {
-		a.stop(err)
+	if err != nil {
+		a.screenFailed(err)
 	}
 	a.dirty = !drawn && a.size != image.Point{}
 	return !a.dirty

@@ -123,6 +123,8 @@ func (c *commands) Wait(ctx context.Context) error {
 	if errors.Is(err, Timeout) && ctx.Err() != nil {
 		return ctx.Err()
 	}
+	// A wait that failed for want of memory leaves the commands running, and the caller is about to free their buffers.
+	c.drain()
 	return err
 }
 
@@ -131,7 +133,7 @@ func (c *commands) wait(ctx context.Context) C.VkResult {
 	for start := time.Now(); !c.hung.Load(); {
 		result := C.tf_wait(c.c, c.fence, C.uint64_t(min(waitSlice, c.patience)))
 		if Result(result) != Timeout {
-			c.pending = false
+			c.pending = Result(result) != Success && Result(result) != DeviceLost
 			return result
 		}
 		if ctx.Err() != nil {

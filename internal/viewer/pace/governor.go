@@ -28,12 +28,16 @@ func NewGovernor(costs []float64) *Governor { return &Governor{costs: costs, cei
 // Level returns the index of the model to use.
 func (g *Governor) Level() int { return g.level }
 
-// Observe takes the time that the model of a level took for a frame, and the time between the clip's frames.
-func (g *Governor) Observe(level int, took, interval time.Duration) {
+// Forgive lets the models that have failed be tried again, now that the other work on each frame has changed.
+func (g *Governor) Forgive() { g.ceiling, g.loads = len(g.costs)-1, g.loads[:0] }
+
+// Observe takes the time that the model of a level took for a frame, the time of other work on that frame, and the
+// time between the clip's frames.
+func (g *Governor) Observe(level int, took, other, interval time.Duration) {
 	if level != g.level || interval <= 0 {
 		return
 	}
-	if g.loads = append(g.loads, float64(took)/float64(interval)); len(g.loads) < verdictAfter {
+	if g.loads = append(g.loads, float64(took)/float64(max(interval-other, 1))); len(g.loads) < verdictAfter {
 		return
 	}
 	slices.Sort(g.loads)

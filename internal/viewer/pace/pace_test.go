@@ -132,12 +132,28 @@ func TestGovernorSettles(t *testing.T) {
 			if frame%10 == 0 {
 				took += time.Second
 			}
-			if g.Observe(level, took, 16*ms); g.Level() != level {
+			if g.Observe(level, took, 0, 16*ms); g.Level() != level {
 				changes++
 			}
 		}
 		if g.Level() != c.want || changes != c.changes {
 			t.Errorf("%s: level %d after %d changes, want %d after %d", c.name, g.Level(), changes, c.want, c.changes)
+		}
+	}
+}
+
+func TestGovernorLeavesRoomForTheOtherModel(t *testing.T) {
+	g, took := NewGovernor([]float64{1, 6, 12}), []time.Duration{ms, 6 * ms, 12 * ms}
+	for _, c := range []struct {
+		other time.Duration
+		want  int
+	}{{0, 2}, {6 * ms, 1}, {20 * ms, 0}, {0, 2}} {
+		g.Forgive()
+		for range 50 {
+			g.Observe(g.Level(), took[g.Level()], c.other, 16*ms)
+		}
+		if g.Level() != c.want {
+			t.Errorf("beside %v of other work: level %d, want %d", c.other, g.Level(), c.want)
 		}
 	}
 }
