@@ -17,13 +17,16 @@ import (
 	"twofold/internal/imagefile"
 )
 
+// brand goes before our models' names in a figure, which may be seen apart from its page.
+const brand = "Twofold "
+
 func beforeAfterCommand(flags *pflag.FlagSet) action {
 	subjects := defineSubjects(flags, []string{"default"})
 	path := flags.StringP("output", "o", "docs/images/before-after.png", "the picture's `FILE`")
 	return func(ctx context.Context, _ []string, _ io.Writer) error {
 		return subjects.withMethods(ctx, []string{"hinted"}, func(methods []quality.Method) error {
 			for i := len(subjects.shaders); i < len(methods); i++ {
-				methods[i].Name = "Twofold " + methods[i].Name
+				methods[i].Name = brand + methods[i].Name
 			}
 			picture, err := figure.BeforeAfter(ctx, append([]quality.Method{quality.Lanczos}, methods...))
 			if err != nil {
@@ -56,7 +59,11 @@ func plotCommand(flags *pflag.FlagSet) action {
 					return fmt.Errorf("times on %s and on %s cannot share a plot", device, timed.Device)
 				}
 				device = timed.Device
-				points = append(points, figure.Point{Name: timed.Method, Milliseconds: timed.Frame.Median, Decibels: quality.Mean(scored).Luma, Ours: timed.Ours})
+				name := timed.Method
+				if timed.Ours {
+					name = brand + name
+				}
+				points = append(points, figure.Point{Name: name, Milliseconds: timed.Frame.Median, Decibels: quality.Mean(scored).Luma, Ours: timed.Ours})
 			}
 		}
 		if len(points) == 0 {

@@ -62,3 +62,14 @@ func TestPlotIsLogarithmicAndKeepsNamesAsText(t *testing.T) {
 		t.Errorf("the points lie at %v", c)
 	}
 }
+
+func TestLabelsKeepClearOfEachOtherAndOfTheEdge(t *testing.T) {
+	var taken []image.Rectangle
+	for _, centre := range []image.Point{{300, 200}, {300, 200}, {300, 200}, {300, 200}, {plotWidth - 10, plotHeight - 10}} {
+		label := placeLabel(centre, "a name", taken)
+		if slices.ContainsFunc(taken, label.Overlaps) || !label.In(image.Rect(0, 0, plotWidth, plotHeight)) || !centre.In(label.Inset(-8)) {
+			t.Errorf("the label of %v lies at %v, beside %v", centre, label, taken)
+		}
+		taken = append(taken, label)
+	}
+}

@@ -3,8 +3,11 @@ package figure
 import (
 	"fmt"
 	"html"
+	"image"
 	"math"
+	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Point is one upscaler on the plot.
@@ -40,20 +43,47 @@ func Plot(points []Point, timeLabel, qualityLabel string) []byte {
 	drawGrid(&svg, x, y)
 	text(&svg, (left+right)/2, bottom+44, "middle", "#222", timeLabel)
 	text(&svg, left, top-16, "start", "#222", qualityLabel)
-	var previous *Point
-	for _, p := range points {
-		px, py, colour := x.at(math.Log10(p.Milliseconds)), y.at(p.Decibels), peerColour
-		if p.Ours {
-			if previous != nil {
-				line(&svg, x.at(math.Log10(previous.Milliseconds)), y.at(previous.Decibels), px, py, ourColour)
-			}
-			colour, previous = ourColour, &p
-		}
-		fmt.Fprintf(&svg, `<circle cx="%.1f" cy="%.1f" r="5" fill="%s"/>`+"\n", px, py, colour)
-		text(&svg, px+8, py+14, "start", colour, p.Name)
-	}
+	drawPoints(&svg, x, y, points)
 	svg.WriteString("</svg>\n")
 	return []byte(svg.String())
+}
+
+func drawPoints(svg *strings.Builder, x, y axis, points []Point) {
+	const radius = 5
+	var centres []image.Point
+	var taken []image.Rectangle
+	for _, p := range points {
+		centre := image.Pt(int(math.Round(x.at(math.Log10(p.Milliseconds)))), int(math.Round(y.at(p.Decibels))))
+		centres, taken = append(centres, centre), append(taken, image.Rectangle{centre, centre}.Inset(-radius))
+	}
+	var previous *image.Point
+	for i, p := range points {
+		centre, colour := centres[i], peerColour
+		if p.Ours {
+			if previous != nil {
+				line(svg, float64(previous.X), float64(previous.Y), float64(centre.X), float64(centre.Y), ourColour)
+			}
+			colour, previous = ourColour, &centre
+		}
+		fmt.Fprintf(svg, `<circle cx="%d" cy="%d" r="%d" fill="%s"/>`+"\n", centre.X, centre.Y, radius, colour)
+		label := placeLabel(centre, p.Name, taken)
+		taken = append(taken, label)
+		text(svg, float64(label.Min.X+label.Max.X)/2, float64(label.Max.Y-3), "middle", colour, p.Name)
+	}
+}
+
+// placeLabel returns a box at a corner of a point that is clear of those taken, or the lower right one if none is.
+func placeLabel(centre image.Point, name string, taken []image.Rectangle) image.Rectangle {
+	const letter, height, across, down = 9, 16, 6, 2
+	width := letter * utf8.RuneCountInString(name)
+	lowerRight := image.Rect(0, 0, width, height).Add(centre.Add(image.Pt(across, down)))
+	leftwards, upwards := image.Pt(-width-2*across, 0), image.Pt(0, -height-2*down)
+	for _, move := range []image.Point{{}, upwards, leftwards, leftwards.Add(upwards)} {
+		if box := lowerRight.Add(move); box.In(image.Rect(0, 0, plotWidth, plotHeight)) && !slices.ContainsFunc(taken, box.Overlaps) {
+			return box
+		}
+	}
+	return lowerRight
 }
 
 func drawGrid(svg *strings.Builder, x, y axis) {
