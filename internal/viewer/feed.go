@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"twofold/internal/viewer/media"
@@ -98,7 +99,9 @@ func (a *app) receive(d decoded) {
 	}
 	for _, note := range d.Notes {
 		a.Notify(a.feed.playlist.Title() + ": " + note)
-		a.hud.say(note)
+	}
+	if len(d.Notes) > 0 {
+		a.hud.say(strings.Join(d.Notes, "; "))
 	}
 	a.player.Add(d.Frame, d.Time, d.Pixels.Format.PackedBytes(d.Pixels.Size))
 	a.player.DropLate(time.Now())

@@ -3,6 +3,7 @@ package media
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"io"
 	"time"
@@ -82,13 +83,26 @@ func (p *play) video(ctx context.Context, in io.Reader, path string) (err error)
 		return err
 	}
 	defer r.Close()
+	notes := notesOn(r.Info)
 	for err = engine.CheckArea(r.Size, maxPixels); err == nil; {
-		f := Frame{Pixels: frame.New(r.Format, r.Size), Moving: true, Hint: hintFor(r.Lossy), Notes: r.Notes}
+		f := Frame{Pixels: frame.New(r.Format, r.Size), Moving: true, Hint: hintFor(r.Lossy), Notes: notes}
 		if f.Time, err = r.Read(f.Pixels); err == nil {
 			err = p.put(f)
 		}
 	}
 	return unlessEOF(err)
+}
+
+// notesOn adds to the reader's notes what a player would correct and the viewer does not.
+func notesOn(info video.Info) []string {
+	notes := info.Notes
+	if a := info.Aspect; a.Num != a.Den {
+		notes = append(notes, fmt.Sprintf("its pixels are %d:%d and are shown square, so the picture looks squeezed", a.Num, a.Den))
+	}
+	if info.Interlaced {
+		notes = append(notes, "it is interlaced and is shown combed: deinterlace it first, as ffmpeg's -vf bwdif does")
+	}
+	return notes
 }
 
 // recording reads one frame ahead, to tell a recorded picture from a clip.

@@ -57,6 +57,19 @@ func TestFilesRepeatOnASteadyClock(t *testing.T) {
 	}
 }
 
+func TestTheFirstFrameTellsWhatIsNotCorrected(t *testing.T) {
+	const frame = "FRAME\n123456"
+	for header, want := range map[string]string{"A1:1 Ip": "", "A0:0": "", "A32:27": "32:27", "It": "interlaced"} {
+		frames, err := take(t, 2, Stdin, []byte("YUV4MPEG2 W2 H2 F25:1 "+header+"\n"+frame+frame))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if notes := strings.Join(frames[0].Notes, ""); (notes == "") != (want == "") || !strings.Contains(notes, want) || frames[1].Notes != nil {
+			t.Errorf("%s: %q, then %q", header, notes, frames[1].Notes)
+		}
+	}
+}
+
 func TestWhatPlaysOnce(t *testing.T) {
 	clip, err := os.ReadFile(encode(t, "clip.y4m", "3"))
 	if err != nil {
