@@ -1,7 +1,8 @@
-"""Time a convolutional network of SPAN's shape in cuDNN, in f16, and print the result as the benchmark's JSON.
+"""Time a network of SPAN's shape in cuDNN, in f16, and print the benchmark's JSON.
 
-SPAN (Wan et al. 2024) at 2x, once its branches are merged: 48 channels, six blocks of three 3x3 convolutions,
-410 thousand multiply-adds an input pixel. Time does not depend on the weights, so they are random.
+SPAN (Wan et al. 2024) at 2x, once its branches are merged: 48 channels, six blocks of
+three 3x3 convolutions, 410 thousand multiply-adds an input pixel. Time does not depend
+on the weights, so they are random.
 """
 
 import argparse
@@ -27,7 +28,10 @@ class Span(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.first = conv(inputs=3)
-        self.blocks = nn.ModuleList(nn.Sequential(conv(), nn.SiLU(), conv(), nn.SiLU(), conv()) for _ in range(BLOCKS))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(conv(), nn.SiLU(), conv(), nn.SiLU(), conv())
+            for _ in range(BLOCKS)
+        )
         self.last = conv()
         self.join = conv(inputs=4 * CHANNELS, size=1)
         self.head = conv(outputs=3 * 4)
@@ -37,12 +41,14 @@ class Span(nn.Module):
         for block in self.blocks:
             change = block(features[-1])
             features.append((change + features[-1]) * (torch.sigmoid(change) - 0.5))
-        joined = torch.cat([features[0], self.last(features[-1]), features[1], features[-2]], dim=1)
+        joined = torch.cat(
+            [features[0], self.last(features[-1]), features[1], features[-2]], dim=1
+        )
         return functional.pixel_shuffle(self.head(self.join(joined)), 2)
 
 
 def milliseconds(work: Callable[[], object], runs: int) -> list[float]:
-    """Return the GPU times of replaying work as one CUDA graph, so that launching costs nothing."""
+    """Return the GPU times of work as one CUDA graph, where launching costs nothing."""
     for _ in range(3):  # lets cuDNN choose its algorithms
         work()
     graph = torch.cuda.CUDAGraph()
@@ -50,7 +56,10 @@ def milliseconds(work: Callable[[], object], runs: int) -> list[float]:
         work()
     times = []
     for _ in range(runs):
-        start, end = torch.Event("cuda", enable_timing=True), torch.Event("cuda", enable_timing=True)
+        start, end = (
+            torch.Event("cuda", enable_timing=True),
+            torch.Event("cuda", enable_timing=True),
+        )
         start.record()
         graph.replay()
         end.record()
@@ -69,19 +78,25 @@ def main() -> None:
     torch.set_grad_enabled(False)
 
     def frame(channels: int) -> Tensor:
-        values = torch.rand(1, channels, height, height * 16 // 9, device="cuda", dtype=torch.half)
+        values = torch.rand(
+            1, channels, height, height * 16 // 9, device="cuda", dtype=torch.half
+        )
         return values.contiguous(memory_format=torch.channels_last)
 
     network = Span().cuda().half()
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d)]
     for layer in layers:
-        layer.weight.data = layer.weight.data.contiguous(memory_format=torch.channels_last)
+        layer.weight.data = layer.weight.data.contiguous(
+            memory_format=torch.channels_last
+        )
     inputs = {layer.in_channels: frame(layer.in_channels) for layer in layers}
 
     def convolutions() -> None:
         """The least that any fusing of the other operations could leave."""
         for layer in layers:
-            functional.conv2d(inputs[layer.in_channels], layer.weight, padding=layer.padding)
+            functional.conv2d(
+                inputs[layer.in_channels], layer.weight, padding=layer.padding
+            )
 
     def result(name: str, work: Callable[[], object]) -> dict[str, object]:
         times = milliseconds(work, runs=100)
@@ -90,11 +105,18 @@ def main() -> None:
             "device": torch.cuda.get_device_name(),
             "kernel": "cuDNN f16",
             "height": height,
-            "macs": sum(layer.weight.numel() for layer in layers) * inputs[3][0, 0].numel(),
-            "frame": {"median_ms": statistics.median(times), "p99_ms": sorted(times)[98]},
+            "macs": sum(layer.weight.numel() for layer in layers)
+            * inputs[3][0, 0].numel(),
+            "frame": {
+                "median_ms": statistics.median(times),
+                "p99_ms": sorted(times)[98],
+            },
         }
 
-    results = [result("SPAN", lambda: network(inputs[3])), result("SPAN, convolutions alone", convolutions)]
+    results = [
+        result("SPAN", lambda: network(inputs[3])),
+        result("SPAN, convolutions alone", convolutions),
+    ]
     print(json.dumps({"speed": results}, indent=1))
 
 

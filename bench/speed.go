@@ -129,9 +129,11 @@ func ourEntrant(m speed.Model, options rr.Options) opener {
 	}
 }
 
+// peerEntrant opens its device at once and leaves only compiling for later. NVIDIA's driver can crash when several
+// threads create devices, and libplacebo's calls do not pass the lock that ours do.
 func peerEntrant(path, device string) opener {
+	shader, err := peer.Open(path, device)
 	return func(context.Context) (entrant, error) {
-		shader, err := peer.Open(path, device)
 		if err != nil {
 			return entrant{}, err
 		}
