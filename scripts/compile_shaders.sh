@@ -16,11 +16,13 @@ while read -r name _ vulkan defines sources; do
 		*) flags+=("-D$define=1") ;;
 		esac
 	done
+	folder=.
+	[[ $defines != *LAYOUT* ]] || folder=lanes
 	for source in ${sources//,/ }; do
 		[[ $source == +* ]] && continue
 		# No optimiser: the drivers have their own, and what they get keeps every NoContraction where the source put it.
 		out="$built/$name.$source.spv"
-		glslangValidator --quiet -g0 --target-env "vulkan$vulkan" "${flags[@]}" -o "$out" "$source.comp"
+		glslangValidator --quiet -g0 --target-env "vulkan$vulkan" "${flags[@]}" -o "$out" "$folder/$source.comp"
 		spirv-val --target-env "vulkan$vulkan" "$out"
 	done
 done < <(grep -v '^#' variants.txt)

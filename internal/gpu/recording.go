@@ -77,7 +77,7 @@ func (r *recording) resolve(ctx context.Context, s *slot) error {
 		return err
 	}
 	for i, stage := range r.pass.Stages {
-		push, x, y := kernels.Dispatch(stage, w.offsets, r.source)
+		push, x, y := s.programs.variant.Dispatch(stage, w.offsets, r.source)
 		r.dispatches = append(r.dispatches, dispatch{pipelines[i], bindings, push, x, y})
 	}
 	return nil

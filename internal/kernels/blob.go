@@ -73,7 +73,7 @@ func (b *blob) tiles(w view, outputs, inputs int, put func(float32)) {
 			for i := range b.tile * b.tile {
 				y, x := i/b.tile, i%b.tile
 				if lane, element := i/8, i%8; b.layout {
-					y, x = lane/4+element&2*4, lane%4*2+element&1+element&4*2
+					y, x = lane/4+element&4*2, lane%4*2+element&1+element&2*4
 				}
 				put(w(top+y, left+x))
 			}
@@ -90,16 +90,14 @@ func (b *blob) operand(w view, outputs, inputs int) {
 	b.tiles(w, outputs, inputs, put)
 }
 
-// bias writes what matrix.glsl loads with loadBias.
+// bias writes what the shaders load with loadBias.
 func (b *blob) bias(l list, n int) {
-	b.floats(func(o int) float32 {
-		switch {
-		case b.layout:
-			return l(o&^15 | o&12>>1 | o&1 | o&2<<2)
-		case b.fp8:
-			return l(o) / (exact.ActivationScale * exact.WeightScale)
-		default:
-			return l(o)
-		}
-	}, n)
+	switch {
+	case b.layout:
+		b.floats(func(i int) float32 { return l(i/4*2 + i%2) }, 2*n)
+	case b.fp8:
+		b.floats(func(o int) float32 { return l(o) / (exact.ActivationScale * exact.WeightScale) }, n)
+	default:
+		b.floats(l, n)
+	}
 }

@@ -29,14 +29,23 @@ func (v Variant) shader(source string, c Caps, constants ...uint32) Shader {
 	}
 }
 
+// source names the shader that runs a kind of stage.
+func (v Variant) source(kind model.Kind) string {
+	switch {
+	case kind != model.Block:
+		return string(kind)
+	case v.tile == 0:
+		return "rr2_w_portable"
+	default:
+		return "rr2_w"
+	}
+}
+
 // Shader returns the shader of a stage. It does not depend on the frame's size.
 func (v Variant) Shader(s plan.Stage, c Caps) Shader {
 	switch s.Kind {
 	case model.Block:
-		if v.tile == 0 {
-			return v.shader("rr2_w_portable", c, uint32(s.Layer.Hidden))
-		}
-		return v.shader("rr2_w", c, uint32(s.Layer.Hidden))
+		return v.shader(v.source(s.Kind), c, uint32(s.Layer.Hidden))
 	case model.Gather:
 		return v.shader("gather", c, uint32(s.Token), uint32(s.In.Format.Depth))
 	case model.Head:
@@ -51,12 +60,9 @@ func (v Variant) Shader(s plan.Stage, c Caps) Shader {
 // Push is a dispatch's push constants.
 type Push = [32]uint32
 
-// linearGroup is the tokens that a workgroup of linear.glsl covers.
-var linearGroup = image.Pt(32, 2)
-
 // Dispatch returns a stage's push constants, as stage.glsl declares them, and its count of workgroups. The offsets are
 // those that Weights returned.
-func Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY uint32) {
+func (v Variant) Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY uint32) {
 	for i, r := range []plan.Region{s.In, s.Skip, s.Out} {
 		push[i], push[4+2*i], push[5+2*i] = uint32(r.Offset), uint32(r.Size.X), uint32(r.Size.Y)
 	}
@@ -65,9 +71,24 @@ func Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, g
 		return push, groupsX, groupsY
 	}
 	push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
-	if s.Kind == model.Block {
-		return push, uint32(s.Windows().X), uint32(s.Windows().Y)
+	groups := v.groups(s)
+	return push, uint32(groups.X), uint32(groups.Y)
+}
+
+func (v Variant) groups(s plan.Stage) image.Point {
+	cover := func(size image.Point, width, height int) image.Point {
+		return image.Pt((size.X+width-1)/width, (size.Y+height-1)/height)
 	}
-	tokens := s.Tokens().Add(linearGroup).Sub(image.Pt(1, 1))
-	return push, uint32(tokens.X / linearGroup.X), uint32(tokens.Y / linearGroup.Y)
+	switch {
+	case s.Kind == model.Block:
+		return s.Windows()
+	case s.Kind == model.Head && v.layout:
+		return cover(s.Skip.Size, 16, 8)
+	case s.Kind == model.Head:
+		return cover(s.Skip.Size, 64, 4)
+	case v.layout:
+		return cover(s.Tokens(), 8, 8)
+	default:
+		return cover(s.Tokens(), 32, 2)
+	}
 }

@@ -61,8 +61,11 @@ type Variant struct {
 
 // Variants returns the table, best first.
 func Variants() []Variant {
-	return slices.DeleteFunc(slices.Clone(table()), func(v Variant) bool { return v.Name == common })
+	return slices.DeleteFunc(slices.Clone(table()), func(v Variant) bool { return v.Kernel == "-" })
 }
+
+// Emulated returns the variant with which tests run the shaders for NVIDIA's lane layout on other devices.
+func Emulated() Variant { return row("lanes-emulated") }
 
 // common names the row of the shaders that all variants share.
 const common = "common"
@@ -131,8 +134,8 @@ func (v Variant) Runs(c Caps) error {
 		{true, c.Version >= v.version, fmt.Sprintf("Vulkan %d.%d", v.version/10, v.version%10)},
 		{true, c.SharedMemory >= sharedMemory, "16 KiB of shared memory"},
 		{v.float16, c.Float16 && c.RTE16, "half-precision arithmetic that rounds to nearest even"},
-		{v.tile > 0, offers(Float16, Float32) && offers(Float16, Float16), shape + " half-precision matrices"},
-		{v.tile > 0, c.MemoryModel, "the Vulkan memory model"},
+		{v.Lanes > 0, offers(Float16, Float32) && offers(Float16, Float16), shape + " half-precision matrices"},
+		{v.Lanes > 0, c.MemoryModel, "the Vulkan memory model"},
 		{v.Lanes > 0, c.MinLanes <= v.Lanes && v.Lanes <= c.MaxLanes, fmt.Sprint("subgroups of ", v.Lanes)},
 		{v.nv2, c.Conversions, "the conversions of VK_NV_cooperative_matrix2"},
 		{v.fp8, c.Float8 && offers(E4M3, Float32), shape + " E4M3 matrices (VK_EXT_shader_float8)"},

@@ -15,12 +15,13 @@ func (v Variant) Weights(m *model.Model) (weights []byte, offsets []uint32) {
 	b := &blob{}
 	for i := range m.Layers {
 		offsets = append(offsets, uint32(len(b.bytes)/quad))
-		switch l := &m.Layers[i]; {
+		l := &m.Layers[i]
+		switch b.Variant = v.owner(v.source(l.Kind)); {
+		case b.layout:
+			b.lanesLayer(l, m.Token)
 		case l.Kind != model.Block:
-			b.Variant = v.owner(string(l.Kind))
 			b.linear(l, m.Token)
-		case v.tile > 0:
-			b.Variant = v
+		case b.tile > 0:
 			b.matrixBlock(l)
 		default:
 			b.portableBlock(l)
@@ -44,9 +45,14 @@ func (b *blob) matrixBlock(l *model.Layer) {
 	b.bias(listOf(l.Conv.Bias, paired), channels)
 	b.bias(listOf(l.Query.Bias, plain), channels)
 	b.bias(listOf(l.Key.Bias, plain), channels)
+	b.mlp(l, paired)
+}
+
+// mlp writes Up, Down and the bias for one tile of hidden values after another.
+func (b *blob) mlp(l *model.Layer, channel order) {
 	for hidden := 0; hidden < l.Hidden; hidden += b.tile {
-		b.operand(viewOf(&l.Up, plain, paired).from(hidden, 0), b.tile, channels)
-		b.operand(viewOf(&l.Down, paired, plain).from(0, hidden), channels, b.tile)
+		b.operand(viewOf(&l.Up, plain, channel).from(hidden, 0), b.tile, channels)
+		b.operand(viewOf(&l.Down, channel, plain).from(0, hidden), channels, b.tile)
 		b.bias(listOf(l.Up.Bias, plain).from(hidden), b.tile)
 	}
 }

@@ -14,3 +14,11 @@
 
 const int HALF_ROW = TILE / 8;           // quads in a tile's row of half-precision values
 const int HALF_TILE = TILE * HALF_ROW;   // quads in such a tile
+
+// Loops over tiles unroll where the tiles are few enough for registers. A software device would take minutes to
+// compile the small tiles unrolled.
+#if TILE == 16
+#define TILES EACH
+#else
+#define TILES ROLLED
+#endif

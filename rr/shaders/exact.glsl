@@ -10,9 +10,6 @@ Pair rounded(Pair x) { return x; }
 Pair narrow(vec2 x) { return Pair(x); }
 uint bitsOf(Pair x) { return packFloat2x16(x); }
 Pair pairOf(uint bits) { return unpackFloat2x16(bits); }
-
-// The number that, added to h and taken away again, leaves it four significant bits and a step of at least 2^-7.
-Pair fp8Magic(Pair h) { return max(pairOf(bitsOf(h) & 0x7c007c00u), Pair(0.0625)) * Pair(192); }
 #else
 #define Pair vec2
 // Keeps 11 significant bits, to nearest even. No result depends on how half precision treats subnormals.
@@ -23,7 +20,6 @@ Pair rounded(Pair x) {
 Pair narrow(vec2 x) { return rounded(x); }
 uint bitsOf(Pair x) { return packHalf2x16(x); }
 Pair pairOf(uint bits) { return unpackHalf2x16(bits); }
-Pair fp8Magic(Pair h) { return max(uintBitsToFloat(floatBitsToUint(h) & 0x7f800000u), 0.0625) * 1572864.0; }
 #endif
 
 Pair add(Pair a, Pair b) {
@@ -41,10 +37,17 @@ Pair mad(Pair a, float powerOfTwo, float c) { return a * Pair(powerOfTwo) + Pair
 
 Pair limit(Pair h) { return clamp(h, Pair(-4), Pair(4)); }
 
-// exact.Q8 of a value that cannot round to more than 4.
+// exact.Q8 of a value that cannot round to more than 4. A large number, added and taken away again, leaves it four
+// significant bits and a step of at least 2^-7.
 Pair toFP8(Pair h) {
-    Pair magic = fp8Magic(h);
+#if FLOAT16
+    // Both products are exact, so that the driver may fuse them or not.
+    Pair power = max(pairOf(bitsOf(h) & 0x7c007c00u), Pair(0.0625));
+    precise Pair result = fma(power, Pair(-192), fma(power, Pair(192), h));
+#else
+    Pair magic = max(uintBitsToFloat(floatBitsToUint(h) & 0x7f800000u), 0.0625) * 1572864.0;
     precise Pair result = (h + magic) - magic;
+#endif
     return result;
 }
 

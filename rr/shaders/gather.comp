@@ -17,14 +17,12 @@ void main() {
         columns[i] = mirror(first.x + i - 1, stage.inSize.x);
         rows[i] = mirror(first.y + i - 1, stage.inSize.y) * stage.inSize.x;
     }
-    // Integers of at most 19 bits times powers of two: all of this is exact.
-    const float WIDEN = float(0xffff / WHITE) / 65536.0;
-    vec3 own = vec3(opponent(loadPixel(stage.inOffset, rows[1] + columns[1]))) * WIDEN;
+    vec3 own = widened(loadPixel(stage.inOffset, rows[1] + columns[1]));
     float features[64];
     EACH(i, 64) features[i] = 0.0;
     EACH(i, 16) if (i < SIDE * SIDE) {
-        vec3 other = vec3(opponent(loadPixel(stage.inOffset, rows[i / SIDE] + columns[i % SIDE]))) * WIDEN;
-        vec3 feature = i == SIDE + 1 ? (own - vec3(2, 0, 0)) * 0.25 : other - own;
+        vec3 other = widened(loadPixel(stage.inOffset, rows[i / SIDE] + columns[i % SIDE]));
+        vec3 feature = i == SIDE + 1 ? ownFeature(own) : other - own;
         EACH(c, 3) features[3 * i + c] = feature[c];
     }
 

@@ -14,20 +14,22 @@ const int CHUNK = 64; // quads of weights
 const int ROW = 5;    // quads between tokens; the fifth avoids bank conflicts
 shared uvec4 operands[64 * ROW];
 shared uvec4 products[64 * ROW];
+shared uvec4 staged[CHUNK]; // matrices load much faster from here than from a buffer
 
 void setOperand(Operand x) {
     EACH(i, 4) operands[gl_LocalInvocationIndex * ROW + i] = x.pairs[i];
 }
 
 void multiply(inout Outputs sums, uint chunk) {
+    staged[gl_LocalInvocationIndex] = weights[chunk + gl_LocalInvocationIndex];
     barrier();
-    EACH(o, 16 / TILE) {
+    TILES(o, 16 / TILE) {
         HalfB w[32 / TILE];
-        EACH(k, 32 / TILE) coopMatLoad(w[k], weights, chunk + (o * 32 / TILE + k) * HALF_TILE, HALF_ROW, BY_COLUMNS);
-        EACH(slice, LANES / TILE) {
+        TILES(k, 32 / TILE) coopMatLoad(w[k], staged, (o * 32 / TILE + k) * HALF_TILE, HALF_ROW, BY_COLUMNS);
+        TILES(slice, LANES / TILE) {
             uint first = (gl_SubgroupID * LANES + slice * TILE) * ROW;
             Sums product = Sums(0.0);
-            EACH(k, 32 / TILE) {
+            TILES(k, 32 / TILE) {
                 HalfA a;
                 coopMatLoad(a, operands, first + k * HALF_ROW, ROW, BY_ROWS);
                 product = coopMatMulAdd(a, w[k], product);
@@ -45,9 +47,13 @@ Operand operand;
 void setOperand(Operand x) { operand = x; }
 
 void multiply(inout Outputs sums, uint chunk) {
-    EACH(k, 32) {
-        float a = unpackHalf2x16(operand.pairs[k / 8][k / 2 % 4])[k % 2];
-        EACH(i, 4) sums.v[i] += a * floats(chunk + 4 * k + i);
+    Operand x = operand;
+    ROLLED(quad, 4) {
+        EACH(k, 8) {
+            float a = unpackHalf2x16(x.pairs[0][k / 2])[k % 2];
+            EACH(i, 4) sums.v[i] += a * floats(chunk + 4 * (8 * quad + k) + i);
+        }
+        EACH(i, 3) x.pairs[i] = x.pairs[i + 1]; // An index that is not constant would move x out of the registers.
     }
 }
 #endif

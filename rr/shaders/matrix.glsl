@@ -2,8 +2,6 @@
 //
 //   TILE, LANES  the side of a matrix and the size of a subgroup
 //   NV2          turn sums into operands with VK_NV_cooperative_matrix2, not through shared memory
-//   LAYOUT       rely on the lane layout of NVIDIA's 16x16 matrices, which only the self-check vouches for: sums are
-//                operands as they stand, a lane holds two rows, and a weight tile is one 16-byte load a lane
 //   FP8          native E4M3 operands
 
 #include "coopmat.glsl"
@@ -13,8 +11,6 @@ const int PAIRS = TILE * TILE / LANES / 2;
 // A lane's part of a tile of half-precision values, in the order of Sums.
 struct Half { Pair p[PAIRS]; };
 
-#define FILL(matrix, h) EACH(i, PAIRS) { matrix[2 * i] = h.p[i].x; matrix[2 * i + 1] = h.p[i].y; }
-
 Half halfOf(HalfSums m) {
     Half h;
     EACH(i, PAIRS) h.p[i] = Pair(m[2 * i], m[2 * i + 1]);
@@ -23,39 +19,10 @@ Half halfOf(HalfSums m) {
 
 HalfSums matrixOf(Half h) {
     HalfSums m;
-    FILL(m, h)
+    EACH(i, 2 * PAIRS) m[i] = h.p[i / 2][i % 2];
     return m;
 }
 
-#if LAYOUT
-HalfA halfA(Half h) {
-    HalfA a;
-    FILL(a, h)
-    return a;
-}
-
-HalfB halfTransposedB(Half h) {
-    Half swapped = Half(Pair[](h.p[0], h.p[2], h.p[1], h.p[3]));
-    HalfB b;
-    FILL(b, swapped)
-    return b;
-}
-
-Half loadHalf(uint at) {
-    uvec4 q = weights[at + gl_LocalInvocationIndex];
-    return Half(Pair[](pairOf(q.x), pairOf(q.y), pairOf(q.z), pairOf(q.w)));
-}
-
-Sums loadBias(uint at) {
-    vec4 bias = floats(at + gl_LocalInvocationIndex % 4);
-    Sums s;
-    EACH(i, 8) s[i] = bias[i / 4 * 2 + i % 2];
-    return s;
-}
-
-// The two values of pair i, of a tile whose columns are all equal. Naming few elements lets the compiler share work.
-vec2 rowValues(Sums s, int i) { return vec2(s[i % 2 * 2]); }
-#else
 #if NV2
 #extension GL_NV_cooperative_matrix2 : require
 HalfA halfA(Half h) { return HalfA(matrixOf(h)); }
@@ -101,9 +68,6 @@ Sums loadBias(uint at) {
     return s;
 }
 
-vec2 rowValues(Sums s, int i) { return vec2(s[2 * i], s[2 * i + 1]); }
-#endif
-
 #if FP8
 #extension GL_EXT_float_e4m3 : require
 #define A Matrix(floate4m3_t, gl_MatrixUseA)
@@ -129,10 +93,6 @@ vec2 scaled(vec2 sums, float scale) { return sums; }
 const int WEIGHT_TILE = TILE * WEIGHT_ROW, BIAS_TILE = TILE / 4;
 
 // A tile of a weight matrix, whose rows are outputs; and the same transposed.
-#if LAYOUT
-A weightA(uint at) { return halfA(loadHalf(at)); }
-B weightB(uint at) { return halfTransposedB(loadHalf(at)); }
-#else
 A weightA(uint at) {
     A a;
     coopMatLoad(a, weights, at, WEIGHT_ROW, BY_ROWS);
@@ -144,7 +104,6 @@ B weightB(uint at) {
     coopMatLoad(b, weights, at, WEIGHT_ROW, BY_COLUMNS);
     return b;
 }
-#endif
 
 // Pair i of sums whose operands were scaled by this much in all.
 vec2 sumsAt(Sums s, int i, float scale) { return scaled(vec2(s[2 * i], s[2 * i + 1]), 1.0 / scale); }

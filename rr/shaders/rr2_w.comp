@@ -29,14 +29,6 @@ const int POSITION = OUT + SQUARE, CONV_BIAS = POSITION + 2 * SLICES * SLICES * 
 const int QUERY_BIAS = CONV_BIAS + 8, KEY_BIAS = QUERY_BIAS + 8, MLP = KEY_BIAS + 8;
 const int MLP_STEP = 2 * PARTS * WEIGHT_TILE + BIAS_TILE; // Up, Down and the bias for one tile of hidden values
 
-// Loops over tiles unroll where the tiles are few enough for registers. A software device would take minutes to
-// compile the small tiles unrolled.
-#if TILE == 16
-#define TILES EACH
-#else
-#define TILES ROLLED
-#endif
-
 // The window and its border as 6 rows of 10 times 2 tokens. A token takes 4 quads; the fifth avoids bank conflicts.
 const int TOKEN = 5, PITCH = 20;
 shared uvec4 halo[6 * PITCH * TOKEN];
@@ -110,7 +102,7 @@ void normalise() {
             squares = addRowSums(halfA(h), squares);
         }
         Half scale;
-        EACH(i, PAIRS) scale.p[i] = Pair(normScale(rowValues(squares, i).x), normScale(rowValues(squares, i).y));
+        EACH(i, PAIRS) scale.p[i] = Pair(normScale(sumsAt(squares, i, 1.0).x), normScale(sumsAt(squares, i, 1.0).y));
         TILES(k, PARTS) {
             EACH(i, PAIRS) normed[s][k].p[i] = toFP8(mul(x[s][k].p[i], scale.p[i]));
             operands[s][k] = activationA(halfA(normed[s][k]));
@@ -168,7 +160,7 @@ A[HEAD] attend(int head, int s) {
         z = addRowSums(halfA(e[j]), z);
     }
     Half magic;
-    EACH(i, PAIRS) magic.p[i] = Pair(shareMagic(rowValues(z, i).x), shareMagic(rowValues(z, i).y));
+    EACH(i, PAIRS) magic.p[i] = Pair(shareMagic(sumsAt(z, i, 1.0).x), shareMagic(sumsAt(z, i, 1.0).y));
     Sums sums[HEAD];
     TILES(d, HEAD) sums[d] = Sums(0.0);
     TILES(j, SLICES) {
@@ -180,7 +172,7 @@ A[HEAD] attend(int head, int s) {
     TILES(d, HEAD) {
         Half h;
         EACH(i, PAIRS) {
-            vec2 total = rowValues(z, i);
+            vec2 total = sumsAt(z, i, 1.0);
             h.p[i] = attended(sumsAt(sums[d], i, ACTIVATION), vec2(rcp(total.x), rcp(total.y)));
         }
         result[d] = activationA(halfA(h));
@@ -192,32 +184,19 @@ A[HEAD] attend(int head, int s) {
 void park(Half h, int s, int k) { coopMatStore(matrixOf(h), halo, s * TILE * TOKEN + k * HALF_ROW, TOKEN, BY_ROWS); }
 
 void attention() {
-#ifndef NOPARK
     barrier();
     TILES(s, SLICES) TILES(k, PARTS) park(x[s][k], s, k); // frees their registers
     barrier();
-#endif
     A mixed[2][SLICES][HEAD];
-#ifdef ROLL
     ROLLED(head, 2) {
         projectHead(head);
         TILES(s, SLICES) { mixed[0][s] = mixed[1][s]; mixed[1][s] = attend(head, s); }
     }
-#else
-    TILES(head, 2) {
-        projectHead(head);
-        TILES(s, SLICES) mixed[head][s] = attend(head, s);
-    }
-#endif
     TILES(o, PARTS) {
         TILES(s, SLICES) {
-#ifndef NOPARK
             HalfSums parked;
             coopMatLoad(parked, halo, s * TILE * TOKEN + o * HALF_ROW, TOKEN, BY_ROWS);
             r[s][o] = widen(halfOf(parked));
-#else
-            r[s][o] = widen(x[s][o]);
-#endif
         }
         TILES(k, PARTS) {
             B w = weightB(stage.weights + OUT + (o * PARTS + k) * WEIGHT_TILE);

@@ -1,4 +1,4 @@
-// What every stage of the network is given. kernels.Dispatch fills the push constants, and kernels.Variant.Weights
+// What every stage of the network is given. kernels.Variant.Dispatch fills the push constants, and kernels.Variant.Weights
 // lays out the weights.
 
 #extension GL_EXT_control_flow_attributes : require
