@@ -13,7 +13,7 @@ import (
 	"twofold/rr"
 )
 
-// failNth fails one call of a name. The count passes zero once it has.
+// failNth fails the call of a name that takes countdown below zero.
 func failNth(name string, countdown *atomic.Int32, result vk.Result) func(*session) {
 	fail := func(call string) vk.Result {
 		if call == name && countdown.Add(-1) == -1 {

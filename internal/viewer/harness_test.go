@@ -160,7 +160,9 @@ func (s *session) until(what string, met func() bool) {
 			s.Fatalf("the viewer ended with %v before: %s", s.result, what)
 		}
 		if time.Now().After(deadline) {
-			s.Fatalf("never: %s", what)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.Fatalf("never: %s; it said %q", what, s.messages)
 		}
 	}
 }

@@ -101,8 +101,8 @@ func TestTheLeftOfTheSplit(t *testing.T) {
 }
 
 func TestSavingAndRecording(t *testing.T) {
-	folder, clear := t.TempDir(), noise(4, 9, 7, false)
-	taken := saved(folder, "twofold-001.png", clear)
+	folder, translucent := t.TempDir(), noise(4, 9, 7, false)
+	taken := saved(folder, "twofold-001.png", translucent)
 	s := start(t, Options{SaveTo: folder, Device: "cpu"}, nil, taken)
 	s.until("a picture is up", func() bool { return ask(s, func(a *app) bool { return a.shown != nil }) })
 	opaque := noise(5, 8, 6, true)
@@ -110,7 +110,7 @@ func TestSavingAndRecording(t *testing.T) {
 	s.shows("the dropped file", upscaled(t, "default", rr.SourceAuto, opaque))
 	must(0, s.quit()) // which ends the recording
 
-	for name, want := range map[string]image.Image{"twofold-001.png": clear, "twofold-002.png": must(upscaler(t, "default", 0).Upscale(t.Context(), clear))} {
+	for name, want := range map[string]image.Image{"twofold-001.png": translucent, "twofold-002.png": must(upscaler(t, "default", 0).Upscale(t.Context(), translucent))} {
 		if got, _ := must(imagefile.Load(filepath.Join(folder, name))).(*image.NRGBA); !bytes.Equal(got.Pix, want.(*image.NRGBA).Pix) {
 			t.Errorf("%s has other bytes", name)
 		}
@@ -181,7 +181,8 @@ func TestItSurvivesItsWindowAndItsDevice(t *testing.T) {
 	}
 	s.fail.Store(&fail)
 	s.send(Key("t"))
-	s.says("VK_ERROR_DEVICE_LOST; using portable-f32")
+	s.says("VK_ERROR_DEVICE_LOST") // met by the draw or by the frame, whichever submits first
+	s.says("; using portable-f32")
 	s.until("a compile is under way", func() bool { return compiles.Load() > 3 })
 	s.send(Resized{windowSize, 1})
 	s.until("it is drawn during the compile", func() bool { return s.screen.Load().Rect.Max == windowSize })

@@ -46,7 +46,7 @@ func openStage(e *engine.Engine, driver *gpu.Driver, window Window) (*stage, err
 	return s, nil
 }
 
-func (s *stage) close() {
+func (s *stage) release() {
 	s.canvas.Close()
 	s.closeScreen()
 }

@@ -105,3 +105,23 @@ func TestVideoColours(t *testing.T) {
 		must(0, s.quit())
 	}
 }
+
+// Chroma is interpolated across the tiles' edges, and an odd size leaves half a chroma sample at the end.
+func TestTilesOfVideoLeaveNoSeam(t *testing.T) {
+	size := image.Pt(untriedTile+45, 5)
+	samples := noise(1, size.X, size.Y, false).Pix[:size.X*size.Y+2*(size.X/2+1)*(size.Y/2+1)]
+	y4m := fmt.Sprintf("YUV4MPEG2 W%d H%d F25:1 C420jpeg\nFRAME\n%s", size.X, size.Y, samples)
+	screen := func(device string, split int) *image.NRGBA {
+		s := start(t, Options{Stdin: bytes.NewBufferString(y4m), Device: device, Compare: compareBicubic}, nil, media.Stdin)
+		s.until("a frame is up", func() bool { return ask(s, shownIndex) == 0 })
+		s.send(Resized{image.Pt(640, 20), 1}, Moved{To: image.Pt(split, 0)}, Resized{image.Pt(640, 22), 1})
+		s.until("it is drawn", func() bool { return s.screen.Load() != nil && s.screen.Load().Rect.Dy() == 22 })
+		must(0, s.quit())
+		return s.centre(size.Mul(2))
+	}
+	for side, split := range map[string]int{"ours": 0, "bicubic": 639} {
+		if far := distance(screen("", split), screen("cpu", split)); far != 0 {
+			t.Errorf("%s: from the arena in tiles, it is %d levels from the whole frame", side, far)
+		}
+	}
+}

@@ -276,5 +276,5 @@ func (a *app) closeStage() {
 		shot.Close()
 	}
 	a.jobs, a.shown, a.spare = nil, nil, nil
-	a.stage.close()
+	a.release()
 }
