@@ -15,6 +15,7 @@ type feed struct {
 	frames   chan decoded
 	cancel   context.CancelFunc
 	moving   bool
+	earlier  *feed // was still opening when this one was dropped on the window, and goes on if this one is bad
 }
 
 type decoded struct {
@@ -32,6 +33,7 @@ func (f *feed) channel() <-chan decoded {
 func (f *feed) stop() {
 	if f != nil {
 		f.cancel()
+		f.earlier.stop()
 	}
 }
 
@@ -41,7 +43,12 @@ func (a *app) openNames(names []string) {
 		if err != nil {
 			return func() { a.warn(err) }
 		}
-		return func() { a.open(playlist) }
+		return func() {
+			earlier := a.opening
+			a.opening = nil
+			a.open(playlist)
+			a.opening.earlier = earlier
+		}
 	})
 }
 
@@ -69,8 +76,8 @@ func (a *app) switchFeed(first decoded) {
 	f := a.opening
 	a.opening = nil
 	if first.err != nil {
-		f.stop()
-		if a.feed == nil {
+		f.cancel()
+		if a.opening = f.earlier; a.feed == nil && a.opening == nil {
 			a.fail(first.err)
 		} else {
 			a.warn(first.err)
@@ -78,6 +85,7 @@ func (a *app) switchFeed(first decoded) {
 		return
 	}
 	a.feed.stop()
+	f.earlier.stop()
 	a.feed, a.playlist, f.moving = f, f.playlist, first.Moving
 	a.abandonJobs()
 	a.player = pace.Player[media.Frame]{EveryFrame: a.EveryFrame}

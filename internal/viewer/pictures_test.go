@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"image"
 	"image/draw"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	xdraw "golang.org/x/image/draw"
 
 	"twofold/internal/imagefile"
+	"twofold/internal/viewer/media"
 	"twofold/internal/vk"
 	"twofold/replay"
 	"twofold/rr"
@@ -136,8 +138,13 @@ func TestBadFiles(t *testing.T) {
 	folder, img := t.TempDir(), noise(1, 20, 14, true)
 	good, cut := saved(folder, "good.png", img), filepath.Join(folder, "cut.png")
 	must(0, os.WriteFile(cut, must(os.ReadFile(good))[:200], 0o600))
-	s := start(t, Options{Device: "cpu"}, nil, good)
+	late, pipe := io.Pipe()
+	s := start(t, Options{Device: "cpu", Stdin: late}, nil, media.Stdin)
 	want := upscaled(t, "default", rr.SourceAuto, img)
+	s.send(Dropped{folder + "/early.png"}) // before the first picture has come
+	s.says("early.png: ")
+	must(pipe.Write(must(os.ReadFile(good))))
+	must(0, pipe.Close())
 	for _, bad := range []string{cut, filepath.Join(folder, "absent.png"), t.TempDir()} {
 		s.send(Dropped{bad})
 		s.says(bad + ": ")
