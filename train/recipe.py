@@ -17,11 +17,11 @@ class Recipe:
 
     name: str
     token: int = 1
-    outline: str = "bbvbbbbbb^bb"
+    outline: str = "bvbbbbbbb^bb"
     seconds: float = 60.0
-    batch: int = 64
+    batch: int = 40
     crop: int = 64
-    rate: float = 0.005
+    rate: float = 0.007
     decay: float = 0.02
     rms: float = 0.7
     settle: float = 0.15
@@ -41,9 +41,9 @@ class Recipe:
 
 
 PRESETS = {
-    "fast": Recipe("fast", token=2, outline="bbbb", crop=96),
+    "fast": Recipe("fast", token=2, outline="bbbb", batch=48, crop=96, rate=0.008),
     "default": Recipe("default"),
-    "best": Recipe("best", outline="bbbbbbvbbbbbbbb^bbbbbb", batch=32),
+    "best": Recipe("best", outline="bbbbbbvbbbbbbbb^bbbbbb", batch=20),
 }
 
 
