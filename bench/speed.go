@@ -31,12 +31,16 @@ func speedCommand(flags *pflag.FlagSet) action {
 		if *runs < 1 || slices.Min(*heights) < 1 || slices.Max(*heights) > mostHeight {
 			return fmt.Errorf("--runs must be at least 1, and --height from 1 to %d", mostHeight)
 		}
-		openers, err := subjects.entrants(*kernels)
+		heats, err := subjects.heats(*kernels)
 		if err != nil {
 			return err
 		}
-		results, failures := race(ctx, speed.NewTimer(*runs, *limit), openers, *heights)
-		return errors.Join(failures, out.write(stdout, report{Speed: results}))
+		timer, all := speed.NewTimer(*runs, *limit), report{}
+		for _, openers := range heats {
+			results, failures := race(ctx, timer, openers, *heights)
+			all.Speed, err = append(all.Speed, results...), errors.Join(err, failures)
+		}
+		return errors.Join(err, out.write(stdout, all))
 	}
 }
 
@@ -75,7 +79,12 @@ func race(ctx context.Context, timer *speed.Timer, openers []opener, heights []i
 	return results, errors.Join(failures...)
 }
 
-func (s *subjects) entrants(kernels []string) ([]opener, error) {
+// heatSize bounds the Vulkan devices that are open together, since NVIDIA's driver can refuse a tenth.
+const heatSize = 6
+
+// heats returns the groups that race together. Peers never share one with our models, because NVIDIA's driver can
+// crash when several threads create devices, and libplacebo's calls do not pass the lock that ours do.
+func (s *subjects) heats(kernels []string) ([][]opener, error) {
 	device, err := s.findDevice()
 	if err != nil {
 		return nil, err
@@ -83,20 +92,20 @@ func (s *subjects) entrants(kernels []string) ([]opener, error) {
 	if len(s.shaders) > 0 && device.Index == engine.CPU {
 		return nil, errors.New("mpv shaders cannot be timed on the CPU: name a Vulkan device with --device")
 	}
-	var openers []opener
+	var models, peers []opener
 	for _, path := range s.models {
 		m, err := loadModel(path)
 		if err != nil {
 			return nil, err
 		}
 		for _, kernel := range kernelsOn(device, kernels) {
-			openers = append(openers, ourEntrant(speed.Model{Path: path, Model: m}, rr.Options{Model: path, Device: device.ID(), Kernel: kernel, Notify: notify}))
+			models = append(models, ourEntrant(speed.Model{Path: path, Model: m}, rr.Options{Model: path, Device: device.ID(), Kernel: kernel, Notify: notify}))
 		}
 	}
 	for _, path := range s.shaders {
-		openers = append(openers, peerEntrant(path, device.Name))
+		peers = append(peers, peerEntrant(path, device.Name))
 	}
-	return openers, nil
+	return slices.AppendSeq(slices.Collect(slices.Chunk(models, heatSize)), slices.Chunk(peers, heatSize)), nil
 }
 
 // kernelsOn returns the kernels to time. The reference and those that are opt-in run only when they are named.
@@ -129,11 +138,14 @@ func ourEntrant(m speed.Model, options rr.Options) opener {
 	}
 }
 
-// peerEntrant opens its device at once and leaves only compiling for later. NVIDIA's driver can crash when several
-// threads create devices, and libplacebo's calls do not pass the lock that ours do.
+// openingPeer lets one peer at a time create its device.
+var openingPeer sync.Mutex
+
 func peerEntrant(path, device string) opener {
-	shader, err := peer.Open(path, device)
 	return func(context.Context) (entrant, error) {
+		openingPeer.Lock()
+		shader, err := peer.Open(path, device)
+		openingPeer.Unlock()
 		if err != nil {
 			return entrant{}, err
 		}

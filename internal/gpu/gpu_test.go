@@ -104,7 +104,7 @@ func TestEveryVariantMatchesTheReference(t *testing.T) {
 	var want [][]byte
 	s.Trace = func(_ int, out []byte) { want = append(want, slices.Clone(out)) }
 	must(0, reference.Backend{}.Run(t.Context(), &s.Job))
-	for _, v := range kernels.Variants() {
+	for _, v := range append(kernels.Variants(), kernels.Emulated()) {
 		b, err := d.Open(0, v)
 		if lacks := v.Runs(d.Devices()[0].Caps); lacks != nil {
 			if t.Logf("%s did not run: %v", v.Name, lacks); err == nil {

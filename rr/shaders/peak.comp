@@ -23,7 +23,8 @@ void main() {
     EACH(i, CHAINS) sums[i] = Sums(float(i));
     ROLLED(round, ROUNDS / 8) EACH(repeat, 8) EACH(i, CHAINS) sums[i] = coopMatMulAdd(a, b, sums[i]);
     EACH(i, CHAINS - 1) sums[i + 1] += sums[i];
-    if (sums[CHAINS - 1][0] == 0.3) words[0] = 1; // keeps the work alive
+    // Every element is read, or the compiler would drop the products that make the others.
+    for (int i = 0; i < sums[0].length(); i++) if (sums[CHAINS - 1][i] == 0.3) words[0] = 1;
 }
 #else
 void main() {

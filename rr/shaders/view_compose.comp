@@ -26,23 +26,32 @@ vec3 backdrop(ivec2 at) {
 	return vec3(((square.x ^ square.y) & 1) == 0 ? 0.6 : 0.4);
 }
 
-vec3 picture(ivec2 at) {
-	vec2 from = vec2(at - origin) * footprint, to = min(from + footprint, vec2(pictureSize));
-	if (any(lessThan(at, origin)) || any(greaterThanEqual(from, to))) return BACKGROUND;
+vec4 premultiplied(ivec2 at, int x, int y) {
+	int index = y * pictureSize.x + x;
+	vec4 c = unpackUnorm4x8(at.x < split ? left[index] : right[index]);
+	return vec4(c.rgb * c.a, c.a);
+}
+
+vec4 mean(ivec2 at, vec2 from, vec2 to) {
+	if (all(lessThanEqual(to, floor(from) + 1))) return premultiplied(at, int(from.x), int(from.y));
 	int stride = int(ceil(footprint / MAX_TAPS));
 	vec4 sum = vec4(0);
 	float area = 0;
 	for (int y = int(from.y); y < to.y; y += stride) {
 		for (int x = int(from.x); x < to.x; x += stride) {
 			vec2 overlap = min(vec2(x, y) + stride, to) - max(vec2(x, y), from);
-			int index = y * pictureSize.x + x;
-			vec4 c = unpackUnorm4x8(at.x < split ? left[index] : right[index]);
-			sum += overlap.x * overlap.y * vec4(c.rgb * c.a, c.a);
+			sum += overlap.x * overlap.y * premultiplied(at, x, y);
 			area += overlap.x * overlap.y;
 		}
 	}
-	sum /= area;
-	return sum.rgb + (1 - sum.a) * backdrop(at);
+	return sum / area;
+}
+
+vec3 picture(ivec2 at) {
+	vec2 from = vec2(at - origin) * footprint, to = min(from + footprint, vec2(pictureSize));
+	if (any(lessThan(at, origin)) || any(greaterThanEqual(from, to))) return BACKGROUND;
+	vec4 c = mean(at, from, to);
+	return c.a == 1 ? c.rgb : c.rgb + (1 - c.a) * backdrop(at);
 }
 
 ivec2 halves(int word) { return ivec2(bitfieldExtract(word, 0, 16), word >> 16); }
