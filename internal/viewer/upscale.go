@@ -131,7 +131,7 @@ func (s *stage) throughHost(ctx context.Context, j *job, task engine.Task, layer
 	return stages, s.ofScreen(j.shot.Upload(ctx, layer, task.Dst, j.Frame.Alpha))
 }
 
-// Many devices draw the window on the queue that computes. A slow frame is cut into tiles of about longestTile, so
+// The window is drawn on the queue that computes. A slow frame is cut into tiles of about longestTile, so
 // that the window is drawn between them. Below leastTile, margins would be most of the work.
 const (
 	longestTile = 100 * time.Millisecond

@@ -77,11 +77,11 @@ func (d *device) create(options DeviceOptions) error {
 	return nil
 }
 
-// chooseFamilies returns how many queues to take of the compute family and of the copy family.
+// chooseFamilies returns how many queues to take: one of the compute family, and up to two of the copy family.
 func (d *device) chooseFamilies() (counts [2]C.uint32_t) {
 	for i, family := range []int{d.computeFamily(), d.copyFamily()} {
 		if family >= 0 {
-			d.c.families[i], counts[i] = C.uint32_t(family), min(d.families[family].queueCount, 2)
+			d.c.families[i], counts[i] = C.uint32_t(family), min(d.families[family].queueCount, C.uint32_t(1+i))
 			d.c.familyCount++
 		}
 	}
@@ -98,7 +98,7 @@ func (d *device) assignQueues(counts [2]C.uint32_t) {
 		return &queue{handle: C.tf_queue(d.c, family, index), family: family}
 	}
 	d.queues[Compute] = get(0, 0)
-	d.queues[Display], d.queues[Download], d.queues[Upload] = get(0, 1), get(1, 0), get(1, 1)
+	d.queues[Download], d.queues[Upload] = get(1, 0), get(1, 1)
 }
 
 func (d *device) createLayouts(cache []byte) error {

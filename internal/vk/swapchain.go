@@ -108,7 +108,7 @@ func (s *swapchain) create(limits *C.VkSurfaceCapabilitiesKHR, format C.VkSurfac
 	if s.acquired, err = s.owner.Semaphore(); err != nil {
 		return err
 	}
-	s.commands, err = s.owner.newCommands(Display, 0)
+	s.commands, err = s.owner.newCommands(Compute, 0)
 	return err
 }
 

@@ -43,6 +43,17 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
+	peak, err := t.peak(ctx, u.Device(), u.Kernel())
+	if err != nil {
+		return Result{}, err
+	}
+	// The stream comes first, since it raises the clocks of a GPU that has idled while the CPU worked.
+	var streamed Stream
+	if u.Device().Kind != "cpu" {
+		if streamed, err = stream(ctx, t.pace(), u, src, want); err != nil {
+			return Result{}, err
+		}
+	}
 	dst := rr.NewFrame(rgba8, src.Size.Mul(2))
 	timings, err := repeat(ctx, t.pace(), func() (rr.Timings, error) {
 		clear(dst.Planes[0].Pix)
@@ -56,11 +67,8 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 	}
 	r := summarise(timings, plan.NewPass(m.Model, frame.RGBA8, src.Size))
 	r.Device, r.Kernel, r.Height, r.Hash = u.Device().Name, u.Kernel(), height, fmt.Sprintf("%.4x", sha256.Sum256(want))
-	if r.Peak, err = t.peak(ctx, u.Device(), u.Kernel()); err != nil || u.Device().Kind == "cpu" {
-		return r, err
-	}
-	r.Stream, err = stream(ctx, t.pace(), u, src, want)
-	return r, err
+	r.Peak, r.Stream = peak, streamed
+	return r, nil
 }
 
 // want returns the output of the CPU's best kernel.

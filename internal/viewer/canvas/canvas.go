@@ -73,7 +73,7 @@ func New(device vk.Device, maxBuffer int64, swapchain vk.Swapchain) (*Canvas, er
 	c.compose, errs[2] = c.scope.Pipeline(kernels.Common("view_compose"), nil, 0)
 	c.enlarging, errs[3] = c.scope.Bindings()
 	c.composing, errs[4] = c.scope.Bindings()
-	c.commands, errs[5] = c.scope.Commands(vk.Display, 0)
+	c.commands, errs[5] = c.scope.Commands(vk.Compute, 0)
 	if err := errors.Join(errs[:]...); err != nil {
 		c.Close()
 		return nil, err
