@@ -69,7 +69,7 @@ func TestNoRoundingByAdditionCanBeFoldedAway(t *testing.T) {
 			sums[sum[1]] = true
 		}
 		for _, difference := range code[opFSub] {
-			if result, left := difference[1], difference[2]; sums[left] && !(marked[result] && marked[left]) {
+			if result, left := difference[1], difference[2]; sums[left] && (!marked[result] || !marked[left]) {
 				t.Errorf("%s: the difference %%%d of a sum may be folded", shader.Name, result)
 			} else if marked[result] {
 				roundings++
