@@ -13,6 +13,7 @@ import (
 	"twofold/bench/internal/figure"
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/speed"
+	"twofold/bench/internal/table"
 	"twofold/internal/atomicfile"
 	"twofold/internal/imagefile"
 )
@@ -43,14 +44,11 @@ func plotCommand(flags *pflag.FlagSet) action {
 	height := flags.Int("height", 720, "the timed input's `HEIGHT`")
 	path := flags.StringP("output", "o", "docs/images/quality-time.svg", "the SVG `FILE`")
 	return func(_ context.Context, paths []string, _ io.Writer) error {
-		r, err := readReports(paths)
+		r, err := readComparable(paths)
 		if err != nil {
 			return err
 		}
-		if err := quality.Comparable(r.Quality); err != nil {
-			return err
-		}
-		_, scores := quality.Group(r.Quality, func(q quality.Result) [3]string { return [3]string{q.Set, q.Input, q.Method} })
+		_, scores := table.Group(r.Quality, func(q quality.Result) [3]string { return [3]string{q.Set, q.Input, q.Method} })
 		var points []figure.Point
 		var device string
 		for _, timed := range fastest(r.Speed, *height) {

@@ -6,6 +6,7 @@ import (
 
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
+	"twofold/bench/internal/table"
 	"twofold/internal/testenv"
 	"twofold/rr/weights"
 )
@@ -23,7 +24,7 @@ func TestTheEmbeddedModelsKeepTheirQuality(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	_, groups := quality.Group(results, func(r quality.Result) string { return r.Method + " " + r.Input })
+	_, groups := table.Group(results, func(r quality.Result) string { return r.Method + " " + r.Input })
 	for key, least := range map[string]float64{
 		"fast bicubic": 36.95, "fast box": 36.6, "default bicubic": 37.4, "default box": 36.95, "best bicubic": 37.55, "best box": 37.1,
 	} {

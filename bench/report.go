@@ -11,6 +11,7 @@ import (
 
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/speed"
+	"twofold/bench/internal/table"
 	"twofold/internal/atomicfile"
 )
 
@@ -45,15 +46,20 @@ func readReports(paths []string) (report, error) {
 	}, nil
 }
 
+// readComparable is readReports for a command that puts methods' means side by side.
+func readComparable(paths []string) (report, error) {
+	r, err := readReports(paths)
+	if err != nil {
+		return r, err
+	}
+	return r, quality.Comparable(r.Quality)
+}
+
 // latest keeps the last result for each key, in the place of the first.
 func latest[T any](results []T, key func(T) any) (kept []T) {
-	places := map[any]int{}
-	for _, r := range results {
-		if i, seen := places[key(r)]; seen {
-			kept[i] = r
-		} else {
-			places[key(r)], kept = len(kept), append(kept, r)
-		}
+	keys, groups := table.Group(results, key)
+	for _, k := range keys {
+		kept = append(kept, groups[k][len(groups[k])-1])
 	}
 	return kept
 }
@@ -94,11 +100,8 @@ func (o *output) write(stdout io.Writer, r report) error {
 
 func summaryCommand(*pflag.FlagSet) action {
 	return func(_ context.Context, paths []string, stdout io.Writer) error {
-		r, err := readReports(paths)
+		r, err := readComparable(paths)
 		if err != nil {
-			return err
-		}
-		if err := quality.Comparable(r.Quality); err != nil {
 			return err
 		}
 		_, err = io.WriteString(stdout, speed.Summary(r.Speed)+quality.Summary(r.Quality)+quality.FaultTable(r.Faults))

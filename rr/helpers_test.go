@@ -3,7 +3,6 @@ package rr
 import (
 	"context"
 	"image"
-	"image/color"
 	"math/rand/v2"
 	"testing"
 
@@ -41,16 +40,6 @@ func open(tb testing.TB, o Options) *Upscaler {
 	u := must(New(tb.Context(), o))
 	tb.Cleanup(u.Close)
 	return u
-}
-
-func paint(width, height int, at func(x, y int) color.NRGBA) *image.NRGBA {
-	img := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for y := range height {
-		for x := range width {
-			img.SetNRGBA(x, y, at(x, y))
-		}
-	}
-	return img
 }
 
 func noise(pix []byte, seed int) {

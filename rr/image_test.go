@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"twofold/internal/imagefile/imagetest"
 	"twofold/rr/weights"
 )
 
@@ -22,7 +23,7 @@ func TestFlatColoursStayThemselves(t *testing.T) {
 		colours = append(colours, color.NRGBA{byte(i & 1 * 255), byte(i >> 1 & 1 * 255), byte(i >> 2 * 255), 255})
 	}
 	// A patch of 5x5 is the smallest whose middle sees no other, and the strip's middle row lies on both of its edges.
-	strip := paint(5*len(colours), 1, func(x, _ int) color.NRGBA { return colours[x/5] })
+	strip := imagetest.Paint(5*len(colours), 1, func(x, _ int) color.NRGBA { return colours[x/5] })
 	for _, name := range weights.Names() {
 		u := open(t, Options{Model: name})
 		for source := range SourceCompressed + 1 {
@@ -82,7 +83,7 @@ func TestEachKindOfImageKeepsItsKindAndGivesTheSamePixels(t *testing.T) {
 
 // disc has a soft edge, and hides a colour under its clear surround.
 func disc(hidden color.NRGBA) *image.NRGBA {
-	return paint(48, 40, func(x, y int) color.NRGBA {
+	return imagetest.Paint(48, 40, func(x, y int) color.NRGBA {
 		if alpha := byte(255 * min(max(11-math.Hypot(float64(x-23), float64(y-19)), 0), 1)); alpha > 0 {
 			return color.NRGBA{255, 255, 255, alpha}
 		}
@@ -111,7 +112,7 @@ func TestWhatHidesUnderClearPixelsNeverShows(t *testing.T) {
 func TestAlphaIsAsSharpAsColourAndExactAwayFromEdges(t *testing.T) {
 	u, src := open(t, Options{}), disc(color.NRGBA{})
 	got := upscaled(u, src)
-	asColour := upscaled(u, paint(48, 40, func(x, y int) color.NRGBA {
+	asColour := upscaled(u, imagetest.Paint(48, 40, func(x, y int) color.NRGBA {
 		alpha := src.NRGBAAt(x, y).A
 		return color.NRGBA{alpha, alpha, alpha, 255}
 	}))
@@ -166,7 +167,7 @@ func TestAWrappedTextureHasNoJoin(t *testing.T) {
 	draw.Draw(texture, image.Rect(0, 0, 9, 20), image.Transparent, image.Point{}, draw.Src)
 	rolled := func(img *image.NRGBA) *image.NRGBA {
 		size := img.Rect.Size()
-		return paint(size.X, size.Y, func(x, y int) color.NRGBA { return img.NRGBAAt((x+size.X/3)%size.X, (y+size.Y/2)%size.Y) })
+		return imagetest.Paint(size.X, size.Y, func(x, y int) color.NRGBA { return img.NRGBAAt((x+size.X/3)%size.X, (y+size.Y/2)%size.Y) })
 	}
 	for _, size := range []image.Point{{96, 64}, {72, 48}, {144, 96}} {
 		resized := func(img *image.NRGBA) *image.NRGBA {

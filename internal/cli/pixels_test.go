@@ -16,17 +16,6 @@ import (
 	"twofold/rr/weights"
 )
 
-// painted returns a picture with the colours that paint gives.
-func painted(width, height int, paint func(x, y int) color.Color) *image.NRGBA {
-	img := image.NewNRGBA(image.Rect(0, 0, width, height))
-	for y := range height {
-		for x := range width {
-			img.Set(x, y, paint(x, y))
-		}
-	}
-	return img
-}
-
 // upscaled passes an image through the command, as PNG.
 func upscaled(t *testing.T, img image.Image, flags string) *image.NRGBA {
 	t.Helper()
@@ -56,7 +45,7 @@ func TestTilesGiveTheUntiledFile(t *testing.T) {
 func TestWrapKeepsATextureTileable(t *testing.T) {
 	scratch(t)
 	// It is steepest at the joins, where mirroring would flatten it.
-	texture := painted(100, 60, func(x, y int) color.Color {
+	texture := imagetest.Paint(100, 60, func(x, y int) color.Color {
 		wave := func(i, n int) uint8 { return uint8(128 + 100*math.Sin(10*math.Pi*(float64(i)+0.5)/float64(n))) }
 		return color.NRGBA{wave(x, 100), wave(y, 60), 90, 255}
 	})
@@ -95,7 +84,7 @@ func TestNothingMovesAtAnyScale(t *testing.T) {
 	bar := func(n int) image.Rectangle {
 		return image.Rect(5, 5, 6+n%4, 8).Add(image.Pt(n%cells, n/cells).Mul(cell))
 	}
-	grid := painted(cell*cells, cell*2, func(x, y int) color.Color {
+	grid := imagetest.Paint(cell*cells, cell*2, func(x, y int) color.Color {
 		if image.Pt(x, y).In(bar(y/cell*cells + x/cell)) {
 			return color.Gray{200}
 		}
@@ -124,7 +113,7 @@ func TestNothingMovesAtAnyScale(t *testing.T) {
 func TestHiddenColourNeverShows(t *testing.T) {
 	scratch(t)
 	disc := func(hidden color.NRGBA) *image.NRGBA {
-		return painted(24, 24, func(x, y int) color.Color {
+		return imagetest.Paint(24, 24, func(x, y int) color.Color {
 			if alpha := min(9-math.Hypot(float64(x)-11.5, float64(y)-11.5), 1); alpha > 0.01 {
 				return color.NRGBA{255, 255, 255, uint8(255 * alpha)}
 			}
@@ -187,7 +176,7 @@ func TestFlatColoursStayWithEveryModelAndHint(t *testing.T) {
 	}
 	// One picture holds them all, in patches whose middles are out of the others' reach.
 	const patch, across = 5, 24
-	patches := painted(patch*across, patch*len(colours)/across, func(x, y int) color.Color { return colours[y/patch*across+x/patch] })
+	patches := imagetest.Paint(patch*across, patch*len(colours)/across, func(x, y int) color.Color { return colours[y/patch*across+x/patch] })
 	for _, name := range weights.Names() {
 		for _, source := range choices["source"] {
 			flags := "-n " + name + " --source " + source
@@ -197,7 +186,7 @@ func TestFlatColoursStayWithEveryModelAndHint(t *testing.T) {
 					t.Fatalf("%s: %v became %v", flags, want, got)
 				}
 			}
-			if white := upscaled(t, painted(3, 2, func(int, int) color.Color { return color.White }), flags); len(bytes.Trim(white.Pix, "\xff")) > 0 {
+			if white := upscaled(t, imagetest.Paint(3, 2, func(int, int) color.Color { return color.White }), flags); len(bytes.Trim(white.Pix, "\xff")) > 0 {
 				t.Errorf("%s: white became %v", flags, white.Pix)
 			}
 		}

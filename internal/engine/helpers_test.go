@@ -31,13 +31,12 @@ func must[T any](value T, err error) T {
 }
 
 // forgetVerdicts gives a test a cache folder of its own.
-func forgetVerdicts(t *testing.T) string {
+func forgetVerdicts(t *testing.T) {
 	t.Helper()
 	folder := t.TempDir()
 	for _, name := range []string{"XDG_CACHE_HOME", "LocalAppData", "HOME"} {
 		t.Setenv(name, folder)
 	}
-	return folder
 }
 
 // fake is the reference with a fault, and counts what is done to it.

@@ -43,18 +43,18 @@ func (v Variant) source(kind model.Kind) string {
 
 // Shader returns the shader of a stage. It does not depend on the frame's size.
 func (v Variant) Shader(s plan.Stage, c Caps) Shader {
+	var constants []uint32
 	switch s.Kind {
 	case model.Block:
-		return v.shader(v.source(s.Kind), c, uint32(s.Layer.Hidden))
+		constants = []uint32{uint32(s.Layer.Hidden)}
 	case model.Gather:
-		return v.shader("gather", c, uint32(s.Token), uint32(s.In.Format.Depth))
+		constants = []uint32{uint32(s.Token), uint32(s.In.Format.Depth)}
 	case model.Head:
-		return v.shader("head", c, uint32(s.Token), uint32(s.Out.Format.Depth))
+		constants = []uint32{uint32(s.Token), uint32(s.Out.Format.Depth)}
 	case plan.Unpack, plan.Pack:
-		return v.shader(string(s.Kind), c, ycbcrConstants(s)...)
-	default:
-		return v.shader(string(s.Kind), c)
+		constants = ycbcrConstants(s)
 	}
+	return v.shader(v.source(s.Kind), c, constants...)
 }
 
 // Push is a dispatch's push constants.
@@ -66,11 +66,9 @@ func (v Variant) Dispatch(s plan.Stage, offsets []uint32, source model.Source) (
 	for i, r := range []plan.Region{s.In, s.Skip, s.Out} {
 		push[i], push[4+2*i], push[5+2*i] = uint32(r.Offset), uint32(r.Size.X), uint32(r.Size.Y)
 	}
-	if s.Layer == nil {
-		groupsX, groupsY = ycbcrGroups(s)
-		return push, groupsX, groupsY
+	if s.Layer != nil {
+		push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
 	}
-	push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
 	groups := v.groups(s)
 	return push, uint32(groups.X), uint32(groups.Y)
 }
@@ -80,6 +78,8 @@ func (v Variant) groups(s plan.Stage) image.Point {
 		return image.Pt((size.X+width-1)/width, (size.Y+height-1)/height)
 	}
 	switch {
+	case s.Layer == nil:
+		return cover(ycbcrWork(s), 32, 4)
 	case s.Kind == model.Block:
 		return s.Windows()
 	case s.Kind == model.Head && v.layout:

@@ -27,13 +27,11 @@ func ycbcrConstants(s plan.Stage) (constants []uint32) {
 	return constants
 }
 
-// ycbcrGroups counts the workgroups of an Unpack or Pack stage. An invocation has a pixel, or a word of chroma.
-func ycbcrGroups(s plan.Stage) (x, y uint32) {
-	const across, down = 32, 4
-	work := s.In.Size
-	if s.Kind == plan.Pack {
-		work = s.Out.Format.PlaneRect(1, image.Rectangle{Max: s.Out.Size}).Size()
-		work.X = (work.X*s.Out.Format.PixelBytes() + 3) / 4
+// ycbcrWork returns the invocations of an Unpack or Pack stage. Each has a pixel, or a word of chroma.
+func ycbcrWork(s plan.Stage) image.Point {
+	if s.Kind == plan.Unpack {
+		return s.In.Size
 	}
-	return uint32(work.X+across-1) / across, uint32(work.Y+down-1) / down
+	chroma := s.Out.Format.PlaneRect(1, image.Rectangle{Max: s.Out.Size}).Size()
+	return image.Pt((chroma.X*s.Out.Format.PixelBytes()+3)/4, chroma.Y)
 }

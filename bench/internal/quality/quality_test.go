@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"twofold/bench/internal/protocol"
+	"twofold/bench/internal/table"
 	"twofold/internal/imagefile"
 	"twofold/internal/scene"
 	"twofold/internal/testenv"
@@ -56,7 +57,7 @@ func TestPlainFiltersGiveTheKnownScores(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, groups := Group(results, func(r Result) string { return r.Set + " " + r.Input + " " + r.Method })
+	_, groups := table.Group(results, func(r Result) string { return r.Set + " " + r.Input + " " + r.Method })
 	for key, want := range map[string]float64{
 		"Set5 bicubic Bicubic": 33.68, "Set5 box Bicubic": 33.86, "Set14 bicubic Bicubic": 30.33, "Set14 box Bicubic": 30.52,
 		"Set5 bicubic Lanczos": 34.32, "Set5 box Lanczos": 34.44, "Set14 bicubic Lanczos": 30.79, "Set14 box Lanczos": 30.88,

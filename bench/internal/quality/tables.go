@@ -28,27 +28,13 @@ func Mean(results []Result) protocol.Score {
 	return mean
 }
 
-// Group splits results by a key, and returns the keys in order of appearance.
-func Group[K comparable](results []Result, key func(Result) K) ([]K, map[K][]Result) {
-	var keys []K
-	groups := map[K][]Result{}
-	for _, r := range results {
-		k := key(r)
-		if groups[k] == nil {
-			keys = append(keys, k)
-		}
-		groups[k] = append(groups[k], r)
-	}
-	return keys, groups
-}
-
 // Comparable returns an error if a method lacks a picture on which another was scored with the same input.
 // Their means could not stand side by side.
 func Comparable(results []Result) error {
-	keys, trials := Group(results, func(r Result) [2]string { return [2]string{r.Set, r.Input} })
+	keys, trials := table.Group(results, func(r Result) [2]string { return [2]string{r.Set, r.Input} })
 	for _, key := range keys {
-		pictures, _ := Group(trials[key], func(r Result) string { return r.Name })
-		methods, scored := Group(trials[key], func(r Result) string { return r.Method })
+		pictures, _ := table.Group(trials[key], func(r Result) string { return r.Name })
+		methods, scored := table.Group(trials[key], func(r Result) string { return r.Method })
 		for _, method := range methods {
 			if len(scored[method]) != len(pictures) {
 				return fmt.Errorf("%s has scores for %d of the %d pictures of %s with %s input", method, len(scored[method]), len(pictures), key[0], key[1])
@@ -61,10 +47,10 @@ func Comparable(results []Result) error {
 // Summary returns a table for each input, with a row for each method and a column for each set.
 func Summary(results []Result) string {
 	var text strings.Builder
-	inputs, byInput := Group(results, func(r Result) string { return r.Input })
+	inputs, byInput := table.Group(results, func(r Result) string { return r.Input })
 	for _, input := range inputs {
 		t := table.Table{Title: "Luma PSNR in dB / SSIM, " + input + " input", Header: []string{"Method"}}
-		keys, cells := Group(byInput[input], func(r Result) [2]string { return [2]string{r.Method, r.Set} })
+		keys, cells := table.Group(byInput[input], func(r Result) [2]string { return [2]string{r.Method, r.Set} })
 		for _, key := range keys {
 			mean := Mean(cells[key])
 			t.Set(key[:1], key[1], fmt.Sprintf("%.2f / %.4f", mean.Luma, mean.SSIM))
@@ -93,12 +79,12 @@ func Tables(results []Result, grouping func(Picture) string) string {
 	}
 
 	var text strings.Builder
-	names, groups := Group(results, func(r Result) string { return grouping(r.Picture) })
+	names, groups := table.Group(results, func(r Result) string { return grouping(r.Picture) })
 	for _, name := range names {
 		t := table.Table{Title: name, Header: []string{
 			"Input", "Method", "Pictures", "Luma dB", "RGB dB", "SSIM", "Least lead on Lanczos, luma", "In RGB", "Most colour shift",
 		}}
-		keys, rows := Group(groups[name], func(r Result) [2]string { return [2]string{r.Input, r.Method} })
+		keys, rows := table.Group(groups[name], func(r Result) [2]string { return [2]string{r.Input, r.Method} })
 		for _, key := range keys {
 			row, mean := rows[key], Mean(rows[key])
 			shifted := slices.MaxFunc(row, func(a, b Result) int { return cmp.Compare(a.ColourShift, b.ColourShift) })

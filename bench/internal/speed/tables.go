@@ -38,20 +38,15 @@ func Tables(results []Result) string {
 
 // Summary returns a table for each device, with a row for each method and kernel, and a column for each size.
 func Summary(results []Result) string {
-	var devices []string
-	tables := map[string]*table.Table{}
-	for _, r := range results {
-		if tables[r.Device] == nil {
-			devices = append(devices, r.Device)
-			tables[r.Device] = &table.Table{Title: "Median milliseconds a frame on " + r.Device + ", by input size", Header: []string{"Method", "Kernel"}}
-		}
-	}
-	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b Result) int { return a.Height - b.Height }) {
-		tables[r.Device].Set([]string{r.Method, r.Kernel}, fmt.Sprint(r.Height, "p"), fmt.Sprintf("%.3f", r.Frame.Median))
-	}
 	var text strings.Builder
+	devices, byDevice := table.Group(results, func(r Result) string { return r.Device })
 	for _, device := range devices {
-		text.WriteString(tables[device].String())
+		t := table.Table{Title: "Median milliseconds a frame on " + device + ", by input size", Header: []string{"Method", "Kernel"}}
+		slices.SortStableFunc(byDevice[device], func(a, b Result) int { return a.Height - b.Height })
+		for _, r := range byDevice[device] {
+			t.Set([]string{r.Method, r.Kernel}, fmt.Sprint(r.Height, "p"), fmt.Sprintf("%.3f", r.Frame.Median))
+		}
+		text.WriteString(t.String())
 	}
 	return text.String()
 }

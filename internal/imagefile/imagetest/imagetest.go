@@ -5,6 +5,7 @@ package imagetest
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -60,6 +61,17 @@ func Difference(tb testing.TB, a, b []byte) (mean, largest float64) {
 		mean, largest = mean+d, max(largest, d)
 	}
 	return mean / float64(len(a)/2), largest
+}
+
+// Paint returns a picture with the colours that at gives.
+func Paint[C color.Color](width, height int, at func(x, y int) C) *image.NRGBA {
+	img := image.NewNRGBA(image.Rect(0, 0, width, height))
+	for y := range height {
+		for x := range width {
+			img.Set(x, y, at(x, y))
+		}
+	}
+	return img
 }
 
 // Gradient returns an opaque gradient with noise of the given strength.
