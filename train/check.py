@@ -34,9 +34,8 @@ def mismatches(shape: Shape, batch: Batch, *, rms: bool) -> dict[str, float]:
     """Return the relative errors of sums, loss and gradients that are too large."""
     weights, plain, fused = shape.quantise(lively(shape)), Plain(shape), Fused(shape)
     # Each term is strong enough that a fault in it would show.
-    loss = Loss(
-        torch.tensor(rms, device=shape.device), 0.3, 8.0, 2.0, twins=1, guard=300.0
-    )
+    terms = {"power": 0.3, "chroma": 0.6, "drift": 8.0, "steady": 2.0, "caution": 3.0}
+    loss = Loss(torch.tensor(rms, device=shape.device), **terms, twins=1, guard=300.0)
     error, gradient = plain.gradient(weights, batch, loss)
     fused_error, fused_gradient = fused.gradient(weights, batch, loss)
     pairs = {

@@ -43,6 +43,11 @@ def unrounded(sums: Tensor, low: Tensor, token: int) -> Tensor:
     return exact.through(out.detach().clamp(0, 255), out)
 
 
+def interpolated(low: Tensor) -> Tensor:
+    """Return the picture that the network corrects, unrounded and unclamped."""
+    return _interpolate(low)[0] / (1 << 14)
+
+
 def psnr(out: Tensor, high: Tensor) -> float:
     """Return the PSNR of studio-range luma, without two pixels at each edge.
 

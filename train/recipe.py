@@ -27,16 +27,18 @@ class Recipe:
 
     name: str
     token: int = 1
-    outline: str = "bbvBbbbB^bb"
+    outline: str = "bbvbbbbb^bb"
     seconds: float = 60.0
-    batch: int = 112
-    crop: int = 64
+    batch: int = 56
+    crop: int = 96
     rate: float = 0.0045
     decay: float = 0.03
     rms: float = 0.0
     power: float = 0.0
+    chroma: float = 0.4
     drift: float = 16.0
     steady: float = 0.35
+    caution: float = 4.0
     settle: float = 0.15
     start: float = math.nan
     until: float = 1.0
@@ -61,16 +63,16 @@ PRESETS = {
         token=2,
         outline="bbbb",
         batch=96,
-        crop=96,
         rate=0.007,
         decay=0.02,
-        steady=0.45,
+        chroma=0.25,
+        steady=0.2,
     ),
     "default": Recipe("default"),
     "best": Recipe(
         "best",
         outline=f"{6 * 'B'}v{16 * 'B'}^{8 * 'B'}",
-        batch=64,
+        batch=32,
         rate=0.003,
         decay=0.05,
         steady=0.25,
@@ -94,12 +96,14 @@ def parse(text: str, stored: Shape | None = None) -> Recipe:
             recipe = replace(recipe, **{key: kind(value)})
         except ValueError:
             raise ValueError(f"{text}: {key} must be of type {kind.__name__}") from None
-    _check(recipe)
+    grid = WINDOW * recipe.token << Shape(recipe.token, recipe.outline).levels
+    if not any(setting.startswith("crop=") for setting in settings):
+        recipe = replace(recipe, crop=max(grid, recipe.crop // grid * grid))
+    _check(recipe, grid)
     return recipe
 
 
-def _check(r: Recipe) -> None:
-    grid = WINDOW * r.token << Shape(r.token, r.outline).levels
+def _check(r: Recipe, grid: int) -> None:
     rules = {
         "a name is letters, digits, _ and -": re.fullmatch(r"[\w-]+", r.name),
         f"crop must be a multiple of {grid} up to {_MAX_CROP}": r.crop
@@ -110,8 +114,8 @@ def _check(r: Recipe) -> None:
         "decay, rms, power and settle must be from 0 to 1": all(
             0 <= value <= 1 for value in (r.decay, r.rms, r.power, r.settle)
         ),
-        "drift and steady must be 0 or more": all(
-            0 <= value < math.inf for value in (r.drift, r.steady)
+        "chroma, drift, steady and caution must be 0 or more": all(
+            0 <= value < math.inf for value in (r.chroma, r.drift, r.steady, r.caution)
         ),
         "start and until must rise, from 0 to 1": 0 < r.until <= 1
         and (math.isnan(r.start) or 0 <= r.start < r.until),

@@ -9,7 +9,9 @@ from train.loss import Loss
 from train.plain import Plain
 from train.shape import Shape
 
-_BARE = Loss(torch.tensor(True), power=1, drift=0, steady=0, twins=1)
+_BARE = Loss(
+    torch.tensor(True), power=1, chroma=0.25, drift=0, steady=0, caution=0, twins=1
+)
 _GREY = Batch(
     torch.full((2, 8, 8, 3), 100).byte(),
     torch.full((2, 16, 16, 3), 100).byte(),
@@ -38,6 +40,34 @@ def test_only_an_error_that_moves_a_mean_is_drift() -> None:
     bluer = stripes + torch.tensor([0, 0, 0.5])
     extra = _total(loss, bluer) - _total(_BARE, bluer)
     assert extra == pytest.approx(0.5**2 / (2 * 8), rel=0.01)
+
+
+def test_a_large_error_does_not_excuse_drift() -> None:
+    def extra(size: int) -> float:
+        bluer = size * _STRIPES.expand(2, -1, -1, -1) + torch.tensor([0, 0, 0.5])
+        loss = _BARE._replace(power=0)
+        return _total(loss._replace(drift=3), bluer) - _total(loss, bluer)
+
+    assert extra(64) == pytest.approx(extra(16), rel=0.02)
+
+
+def test_chroma_weighs_the_colour_differences_alone() -> None:
+    grey = 8 * _STRIPES.expand(2, -1, -1, -1)
+    orange = grey * torch.tensor([1, -0.185 / 0.587, -1])  # This has no luma.
+    loud = _BARE._replace(chroma=1)
+    assert _total(loud, grey) == _total(_BARE, grey)
+    assert _total(loud, orange) == pytest.approx(2 * _total(_BARE, orange), rel=0.01)
+
+
+@pytest.mark.parametrize(("added", "factor"), [(8, 1), (1, 1), (-2, 4), (-16, 4)])
+def test_caution_counts_only_where_interpolation_would_do_better(
+    added: int, factor: int
+) -> None:
+    """The truth has stripes of 16 that the input has lost; the output guesses."""
+    batch = _GREY._replace(high=(_GREY.high + 16 * _STRIPES).byte())
+    out = 100 + added * _STRIPES.expand(2, -1, -1, -1)
+    bare, wary = (_BARE._replace(caution=c).of(out, batch)[0] for c in (0, 3))
+    assert float(wary / bare) == pytest.approx(factor)
 
 
 @pytest.mark.parametrize(("power", "ratio"), [(1, 1), (0, 4)])

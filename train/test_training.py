@@ -111,6 +111,14 @@ def test_divergence_leaves_the_last_files(tmp_path: Path) -> None:
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+@pytest.mark.parametrize(
+    ("text", "crop"),
+    [("m", 96), ("m,outline=vvvb^^^", 64), ("fast,outline=vvvb^^^", 128)],
+)
+def test_a_crop_that_is_not_given_fits_the_outline(text: str, crop: int) -> None:
+    assert parse(text).crop == crop
+
+
 @pytest.mark.parametrize("name", PRESETS)
 def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     """A level that has died at its clamps gives the same tokens for any picture."""

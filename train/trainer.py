@@ -68,7 +68,7 @@ class Trainer:
     def _step(self) -> None:
         rate, rms, settle_above = self._controls
         weights, r = self._network.shape.quantise(self.optimiser.weights), self._recipe
-        loss = Loss(rms > 0, r.power, r.drift, r.steady, r.twins)
+        loss = Loss(rms > 0, r.power, r.chroma, r.drift, r.steady, r.caution, r.twins)
         error, gradient = self._network.gradient(weights, self._sample(), loss)
         self.optimiser.step(gradient, rate, settle_above)
         self._error += error

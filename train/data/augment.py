@@ -10,7 +10,7 @@ from train.data.dice import Dice
 from train.data.filters import halve, lanczos, to_levels
 from train.data.jpeg import luma
 
-_SHRUNK = 0.4  # The share of tiles that are turned and shrunk.
+_SHRUNK = 0.2  # The share of tiles that are turned and shrunk.
 _ENLARGED = 0.15  # The share that are turned and enlarged, and so are softer.
 
 

@@ -63,8 +63,10 @@ def load(
             parts.append(torch.from_numpy(tiles).to(device))
         held_out, planes, drawn, screens = (_gather(job, device) for job in jobs)
     real = torch.cat(parts)
-    views = _render(drawn, real, synthetic - len(screens) - synthetic // 40, dice)
-    made = torch.cat([views.high, screens, scenes.gradients(synthetic // 40, dice)])
+    others = [screens, scenes.gradients(synthetic // 40, dice)]
+    others += [scenes.cloth(real, count, dice) for count in _portions(synthetic // 6)]
+    views = _render(drawn, real, synthetic - sum(map(len, others)), dice)
+    made = torch.cat([views.high, *others])
     h264 = _match(real, names, planes, stored)
     return Corpus(real, held_out, made, _milder(views), h264), dice
 
@@ -82,11 +84,12 @@ def _join(parts: Sequence[Tensor], device: torch.device) -> Tensor:
     return torch.cat([torch.empty(0, dtype=torch.uint8, device=device), *parts])
 
 
+def _portions(count: int) -> list[int]:
+    return [min(_RENDERED, count - done) for done in range(0, count, _RENDERED)]
+
+
 def _render(drawn: Tensor, real: Tensor, count: int, dice: Dice) -> Pairs:
-    parts = [
-        scenes.render(drawn, real, min(_RENDERED, count - done), dice)
-        for done in range(0, count, _RENDERED)
-    ]
+    parts = [scenes.render(drawn, real, portion, dice) for portion in _portions(count)]
     return Pairs(
         *(_join([part[side] for part in parts], dice.device) for side in (0, 1))
     )

@@ -17,8 +17,8 @@ from train.data.filters import to_planes, to_tiles
 from train.data.inputs import Source
 from train.data.pictures import LOW, TILE
 
-_UNTOLD = (1, 0.03, 0.06, 0.3)  # By source, the share of samples that get `auto`.
-_SYNTHETIC = 0.16  # The share of reduced tiles that are synthetic.
+_UNTOLD = (1, 0.03, 0.06, 0.5)  # By source, the share of samples that get `auto`.
+_SYNTHETIC = 0.1  # The share of reduced tiles that are synthetic.
 _MADE = 512  # Pairs made at once; each needs about 8 MB meanwhile.
 
 

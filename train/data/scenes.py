@@ -16,6 +16,7 @@ from train.data.sheets import INK, PAPER, SHEET
 _SAMPLES = ((1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7))
 _LENSES = (filters.box, filters.bicubic, filters.lanczos, filters.gaussian)
 _TEXTURES = 2
+_PATCHES = 3
 
 
 def render(
@@ -54,9 +55,46 @@ def gradients(count: int, dice: Dice) -> Tensor:
     return filters.to_tiles(colour + swing * _smooth(count, 3, dice))
 
 
-def _smooth(count: int, channels: int, dice: Dice) -> Tensor:
-    knots = dice.uniform(-1, 1, count, channels, 3, 3)
-    return functional.interpolate(knots, TILE, mode="bicubic", align_corners=True)
+def cloth(photos: Tensor, count: int, dice: Dice) -> Tensor:
+    """Return photographs with folded patches of stripes, from 2.4 to 6 pixels apart.
+
+    A reduction turns those under 4 into false, coarser ones. A network that has not
+    met them takes every stripe for real, and so makes moire stronger.
+    """
+    each = (count, 1, 1, 1)
+    tiles = filters.to_planes(dice.pick(photos, count))
+    shading = functional.avg_pool2d(tiles, 8)
+    shading = functional.interpolate(shading, TILE, mode="bicubic")
+    shading = shading.lerp(tiles, dice.uniform(0.2, 1, *each))
+    # Each patch lies where its field is highest; the last field leaves the photograph.
+    shares = (40 * _smooth(count, _PATCHES + 1, dice, knots=5)).softmax(1)[:, :-1]
+    stripes = _waves(count, dice) + _waves(count, dice) * dice.chance(0.25, *each)
+    stripes = (shares * stripes).sum(1, keepdim=True)
+    dye = 1 + dice.normal(count, 3, 1, 1) * dice.uniform(-0.3, 0.4, *each).relu()
+    woven = tiles.lerp(shading, shares.sum(1, keepdim=True)) * (1 + dye * stripes)
+    grain = dice.uniform(0.5, 4, *each) * dice.normal(count, 1, TILE, TILE)
+    return filters.to_tiles(woven + grain)
+
+
+def _waves(count: int, dice: Dice) -> Tensor:
+    """Return each patch's stripes, which bend, fade and have ragged threads."""
+    each = (count, _PATCHES, 1, 1)
+
+    def field(knots: int, most: float) -> Tensor:
+        return dice.uniform(0, most, *each) * _smooth(count, _PATCHES, dice, knots)
+
+    line = torch.arange(TILE, device=dice.device)
+    angle = dice.uniform(0, math.pi, *each)
+    along = line * angle.cos() + line[:, None] * angle.sin()
+    along = along + field(4, 14) + field(12, 2.5) + field(64, 0.3)
+    period = dice.uniform(math.log(2.4), math.log(6), *each).exp()
+    depth = dice.uniform(0.05, 0.45, *each) * (1 + field(9, 0.8))
+    return depth * torch.sin(math.tau * along / period)
+
+
+def _smooth(count: int, channels: int, dice: Dice, knots: int = 3) -> Tensor:
+    values = dice.uniform(-1, 1, count, channels, knots, knots)
+    return functional.interpolate(values, TILE, mode="bicubic", align_corners=True)
 
 
 def _palette(photos: Tensor, dice: Dice) -> Tensor:

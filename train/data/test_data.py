@@ -10,7 +10,18 @@ from PIL import Image
 from torch import Tensor
 from torch.profiler import profile
 
-from train.data import Pool, Source, corpus, filters, h264, jpeg, pictures, sheets
+from train.data import (
+    Pool,
+    Source,
+    corpus,
+    filters,
+    h264,
+    jpeg,
+    pictures,
+    scenes,
+    sheets,
+)
+from train.data.dice import Dice
 from train.data.pictures import Pixels
 
 CPU = torch.device("cpu")
@@ -222,6 +233,15 @@ def test_drawings() -> None:
             drawing = draw(fonts, seed)
             assert drawing.std() > 1
             assert np.array_equal(drawing, draw(fonts, seed))
+
+
+def test_cloth_has_stripes_on_both_sides_of_what_an_input_can_hold() -> None:
+    grey = torch.full((1, pictures.TILE, pictures.TILE, 3), 128, dtype=torch.uint8)
+    tiles = scenes.cloth(grey, 12, Dice(0, CPU))[..., 1].float()
+    power = torch.fft.fft2(tiles - tiles.mean((1, 2), keepdim=True)).abs().square()
+    held = torch.fft.fftfreq(pictures.TILE).abs() < 0.25
+    assert tiles.std((1, 2)).min() > 5
+    assert 0.25 < power[:, held][:, :, held].sum() / power.sum() < 0.75
 
 
 def test_ready_pairs_line_up(folder: Path, tmp_path: Path) -> None:

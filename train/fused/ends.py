@@ -12,7 +12,6 @@ GRADIENT_SCALE = tl.constexpr(16.0)
 PIXELS = tl.constexpr(256)  # Output pixels for one program of the loss.
 
 _RED, _GREEN, _BLUE = (tl.constexpr(weight) for weight in pixels.LUMA)
-_CHROMA = tl.constexpr(loss.CHROMA_WEIGHT)
 _FLOOR = tl.constexpr(loss.SOFTNESS**2)
 
 _kernel = triton.jit(do_not_specialize=["side"])
@@ -121,6 +120,11 @@ def _correction(sums: tensor, limit: tensor) -> tuple[tensor, tensor]:
     return tl.clamp(change, -limit, limit), (tl.abs(change) < limit).to(tl.int32)
 
 
+@triton.jit
+def _luma_chroma(r: tensor, g: tensor, b: tensor) -> tuple[tensor, tensor, tensor]:
+    return _RED * r + _GREEN * g + _BLUE * b, (r - b) * 0.5, (2 * g - r - b) * 0.25
+
+
 @_kernel
 def errors(
     sums: tensor,
@@ -128,14 +132,15 @@ def errors(
     high: tensor,
     planes: tensor,
     totals: tensor,
+    chroma: tensor,
     side: tensor,
     token: constexpr,
     width: constexpr,
 ) -> None:
     """Write four planes: the errors in three colours, and bits for those unclamped.
 
-    The four totals are of the weighted squares, and of how far red, green and blue
-    moved from the interpolation, which has the input's mean.
+    The five totals are of the weighted squares, of the interpolation's own, and of
+    how far red, green and blue moved from it, which has the input's mean.
     """
     picture, y, x, at = _place(side, token, width)
     red, green, blue, limit0, limit1, limit2 = _interpolate(
@@ -147,19 +152,16 @@ def errors(
     r = tl.clamp(red + d0 + d1 - d2, 0.0, 255.0)
     g = tl.clamp(green + d0 + d2, 0.0, 255.0)
     b = tl.clamp(blue + d0 - d1 - d2, 0.0, 255.0)
-    totals += 4 * tl.program_id(0)
-    tl.store(totals + 1, tl.sum(r - red))
-    tl.store(totals + 2, tl.sum(g - green))
-    tl.store(totals + 3, tl.sum(b - blue))
+    totals += 5 * tl.program_id(0)
+    tl.store(totals + 2, tl.sum(r - red))
+    tl.store(totals + 3, tl.sum(g - green))
+    tl.store(totals + 4, tl.sum(b - blue))
     i, plane = _in_planes()
     true_r, true_g, true_b = _colour(high, i)
-    r, g, b = r - true_r, g - true_g, b - true_b
-    e0, e1, e2 = (
-        _RED * r + _GREEN * g + _BLUE * b,
-        (r - b) * 0.5,
-        (2 * g - r - b) * 0.25,
-    )
-    tl.store(totals, tl.sum(e0 * e0 + _CHROMA * (e1 * e1 + e2 * e2)))
+    e0, e1, e2 = _luma_chroma(red - true_r, green - true_g, blue - true_b)
+    tl.store(totals + 1, tl.sum(e0 * e0 + chroma * (e1 * e1 + e2 * e2)))
+    e0, e1, e2 = _luma_chroma(r - true_r, g - true_g, b - true_b)
+    tl.store(totals, tl.sum(e0 * e0 + chroma * (e1 * e1 + e2 * e2)))
     tl.store(planes + i, e0.to(tl.float16))
     tl.store(planes + plane + i, e1.to(tl.float16))
     tl.store(planes + 2 * plane + i, e2.to(tl.float16))
@@ -179,6 +181,7 @@ def slopes(
     drifts: tensor,
     use_rms: tensor,
     d_sums: tensor,
+    chroma: tensor,
     steady: tensor,
     twins: tensor,
     side: tensor,
@@ -202,8 +205,8 @@ def slopes(
     green = _slope(tl.load(planes + 2 * plane + i).to(tl.float32), rms, root)
     r, g, b = _colour(drifts, picture)
     pull = emphasis / (3 * root)
-    orange = _CHROMA * emphasis * orange + (_RED - _BLUE) * luma + pull * (r - b)
-    green = _CHROMA * emphasis * green + (_GREEN - _RED - _BLUE) * luma
+    orange = chroma * emphasis * orange + (_RED - _BLUE) * luma + pull * (r - b)
+    green = chroma * emphasis * green + (_GREEN - _RED - _BLUE) * luma
     free = tl.load(planes + 3 * plane + i).to(tl.int32)
     _store(d_sums + at, luma + pull * (r + g + b), free & 1)
     _store(d_sums + at + 1, orange, free & 2)

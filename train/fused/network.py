@@ -167,17 +167,18 @@ class Fused:
 
     def _loss(self, sums: Tensor, batch: Batch, loss: Loss) -> tuple[Tensor, Tensor]:
         count, side, _, _ = batch.low.shape
-        totals = sums.new_empty(count, 4 * side**2 // ends.PIXELS.value, 4)
+        totals = sums.new_empty(count, 4 * side**2 // ends.PIXELS.value, 5)
         planes = sums.new_empty(4, count, 4 * side**2, dtype=torch.half)
-        grid, sizes = (totals.numel() // 4,), (side, self.shape.token, sums.shape[3])
+        grid, sizes = (totals.numel() // 5,), (side, self.shape.token, sums.shape[3])
         pictures = (batch.low.contiguous(), batch.high.contiguous())
-        ends.errors[grid](sums, *pictures, planes, totals, *sizes)
+        ends.errors[grid](sums, *pictures, planes, totals, loss.chroma, *sizes)
         means = totals.sum(1) / (4 * side**2)
-        roots, emphases = loss.weigh(means[:, 0])
-        drifts = (loss.drift * means[:, 1:]).contiguous()
+        roots, emphases = loss.weigh(means[:, 0], means[:, 1])
+        drifts = (loss.drift_weights(roots)[:, None] * means[:, 2:]).contiguous()
         d = torch.zeros_like(sums, dtype=torch.half)
         crops = (roots, emphases, drifts, loss.rms)
-        ends.slopes[grid](planes, *crops, d, loss.steady, loss.twins, *sizes)
+        settings = (loss.chroma, loss.steady, loss.twins)
+        ends.slopes[grid](planes, *crops, d, *settings, *sizes)
         return roots.mean(), d
 
 
