@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from safetensors.torch import save_file
 
-from train import checkpoint, export
+from train import checkpoint, export, pixels
 from train.__main__ import main
 from train.data import Batch
 from train.plain import Plain
@@ -129,6 +129,20 @@ def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     for tokens in Plain(shape).trace(weights, low, torch.zeros(1, dtype=torch.long)):
         assert (tokens.abs() >= 4).float().mean() < 0.01
         assert tokens.std((1, 2)).mean() > 0.05
+
+
+@pytest.mark.parametrize("name", ["default", "best"])
+def test_the_larger_models_correct_both_colour_differences(name: str) -> None:
+    shape, weights = export.read_model(_ROOT / "rr" / "weights" / f"{name}.safetensors")
+    with Image.open(_ROOT / "samples" / "scene.png") as scene:
+        truth = scene.convert("RGB").crop((560, 200, 720, 296))  # Coloured flags.
+    high, low = (torch.from_numpy(np.array(truth.reduce(n)))[None] for n in (1, 2))
+    sums = Plain(shape).sums(weights, Batch(low, high, torch.tensor([2])))
+    ours, plain = (
+        pixels.opponent(out - high)[..., 1:].square().mean((0, 1, 2))
+        for out in (pixels.unrounded(sums, low, 1), pixels.interpolated(low))
+    )
+    assert (ours < 0.6 * plain).all()
 
 
 def test_export_keeps_every_sum_exact() -> None:
