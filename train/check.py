@@ -33,7 +33,8 @@ def noise(count: int, crop: int, device: str) -> Batch:
 def mismatches(shape: Shape, batch: Batch, *, rms: bool) -> dict[str, float]:
     """Return the relative errors of sums, loss and gradients that are too large."""
     weights, plain, fused = shape.quantise(lively(shape)), Plain(shape), Fused(shape)
-    # Each term is strong enough that a fault in it would show.
+    # Each term is strong enough that a fault in it would show. But these weights
+    # lose to interpolation by so much that caution is always at its full weight.
     terms = {"power": 0.3, "chroma": 0.6, "drift": 8.0, "steady": 2.0, "caution": 3.0}
     loss = Loss(torch.tensor(rms, device=shape.device), **terms, twins=1, guard=300.0)
     error, gradient = plain.gradient(weights, batch, loss)

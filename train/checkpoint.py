@@ -25,9 +25,9 @@ def resume(folder: Path, text: str, seed: int) -> tuple[Recipe, Tensor, float]:
     elif (path := path.with_suffix(".safetensors")).exists():
         (shape, weights), progress = read_model(path), 1.0
     else:
-        recipe = parse(text)
-        start = 0.0 if math.isnan(recipe.start) else recipe.start
-        return recipe, Shape(recipe.token, recipe.outline).initial(seed), start
+        fresh = parse(text)
+        shape = Shape(fresh.token, fresh.outline)
+        weights, progress = shape.initial(seed), 0.0
     recipe = parse(text, shape)
     if (recipe.token, recipe.outline) != (shape.token, shape.outline):
         raise ValueError(

@@ -41,9 +41,10 @@ class Loss(NamedTuple):
     def of(self, out: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the loss of an unrounded output, and its crops' mean rms error."""
         error = out - batch.high
-        soft = self._mean((_squares(error) + SOFTNESS**2).sqrt())
+        squares = _squares(error)
+        soft = self._mean((squares + SOFTNESS**2).sqrt())
         plain = self._mean(_squares(pixels.interpolated(batch.low) - batch.high))
-        root, emphasis = self.weigh(self._mean(_squares(error)), plain)
+        root, emphasis = self.weigh(self._mean(squares), plain)
         drift = out.mean((1, 2)) - batch.low.float().mean((1, 2))
         faults = self.drift_weights(root.detach()) * drift.square().mean(1)
         faults = faults + self.steady * self._flicker(pixels.luma(error))

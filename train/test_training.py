@@ -22,6 +22,15 @@ _ROOT = Path(__file__).parent.parent
 _SHAPE = Shape(2, "b")
 
 
+def _embedded(name: str) -> tuple[Shape, torch.Tensor]:
+    return export.read_model(_ROOT / "rr" / "weights" / f"{name}.safetensors")
+
+
+def _scene() -> Image.Image:
+    with Image.open(_ROOT / "samples" / "scene.png") as scene:
+        return scene.convert("RGB")
+
+
 def test_training_learns_what_interpolation_cannot_do() -> None:
     torch.manual_seed(0)
 
@@ -122,10 +131,9 @@ def test_a_crop_that_is_not_given_fits_the_outline(text: str, crop: int) -> None
 @pytest.mark.parametrize("name", PRESETS)
 def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     """A level that has died at its clamps gives the same tokens for any picture."""
-    shape, weights = export.read_model(_ROOT / "rr" / "weights" / f"{name}.safetensors")
+    shape, weights = _embedded(name)
     assert (shape.token, shape.outline) == (PRESETS[name].token, PRESETS[name].outline)
-    with Image.open(_ROOT / "samples" / "scene.png") as scene:
-        low = torch.from_numpy(np.array(scene.convert("RGB").resize((64, 32))))[None]
+    low = torch.from_numpy(np.array(_scene().resize((64, 32))))[None]
     for tokens in Plain(shape).trace(weights, low, torch.zeros(1, dtype=torch.long)):
         assert (tokens.abs() >= 4).float().mean() < 0.01
         assert tokens.std((1, 2)).mean() > 0.05
@@ -133,9 +141,8 @@ def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
 
 @pytest.mark.parametrize("name", ["default", "best"])
 def test_the_larger_models_correct_both_colour_differences(name: str) -> None:
-    shape, weights = export.read_model(_ROOT / "rr" / "weights" / f"{name}.safetensors")
-    with Image.open(_ROOT / "samples" / "scene.png") as scene:
-        truth = scene.convert("RGB").crop((560, 200, 720, 296))  # Coloured flags.
+    shape, weights = _embedded(name)
+    truth = _scene().crop((560, 200, 720, 296))  # Coloured flags.
     high, low = (torch.from_numpy(np.array(truth.reduce(n)))[None] for n in (1, 2))
     sums = Plain(shape).sums(weights, Batch(low, high, torch.tensor([2])))
     ours, plain = (
