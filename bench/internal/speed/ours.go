@@ -43,10 +43,6 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	peak, err := t.peak(ctx, u.Device(), u.Kernel())
-	if err != nil {
-		return Result{}, err
-	}
 	// The stream comes first, since it raises the clocks of a GPU that has idled while the CPU worked.
 	var streamed Stream
 	if u.Device().Kind != "cpu" {
@@ -62,6 +58,10 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 		}
 		return u.Timings(), compare(dst, want)
 	})
+	if err != nil {
+		return Result{}, err
+	}
+	peak, err := t.peak(ctx, u.Device(), u.Kernel())
 	if err != nil {
 		return Result{}, err
 	}
