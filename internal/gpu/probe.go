@@ -67,7 +67,7 @@ func (b *Backend) runProbe(ctx context.Context, scope vk.Scope, probe Probe, tim
 	if err := vk.Execute(ctx, commands, 0, func(r vk.Recorder) {
 		r.Timestamp()
 		for range times {
-			dispatch{pipelines[0], bindings, probe.Push, probe.GroupsX, probe.GroupsY}.record(r)
+			dispatch{pipelines[0], bindings, probe.Push, probe.GroupsX, probe.GroupsY, nil}.record(r)
 		}
 	}); err != nil {
 		return arena, err

@@ -20,6 +20,8 @@ type programs struct {
 	caps    kernels.Caps
 	cache   *diskCache
 
+	primerFrom int // in tokens; tests lower it
+
 	mu        sync.Mutex
 	pipelines map[string]*pipeline
 	weights   map[*model.Model]weights
@@ -38,7 +40,7 @@ type weights struct {
 
 func newPrograms(device vk.Device, variant kernels.Variant, caps kernels.Caps, cache *diskCache) *programs {
 	return &programs{
-		device: device, scope: device.NewScope(), variant: variant, caps: caps, cache: cache,
+		device: device, scope: device.NewScope(), variant: variant, caps: caps, cache: cache, primerFrom: primerFrom,
 		pipelines: map[string]*pipeline{}, weights: map[*model.Model]weights{},
 	}
 }

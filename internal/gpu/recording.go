@@ -26,10 +26,14 @@ type dispatch struct {
 	bindings         vk.Bindings
 	push             vk.Push
 	groupsX, groupsY uint32
+	primer           *dispatch // runs beside it, and counts in its time; or nil
 }
 
 // record is the one path by which a shader of the back end runs and is timed.
 func (d dispatch) record(r vk.Recorder) {
+	if p := d.primer; p != nil {
+		r.Dispatch(p.pipeline, p.bindings, &p.push, p.groupsX, p.groupsY)
+	}
 	r.Dispatch(d.pipeline, d.bindings, &d.push, d.groupsX, d.groupsY)
 	r.Barrier()
 	r.Timestamp()
@@ -77,8 +81,14 @@ func (r *recording) resolve(ctx context.Context, s *slot) error {
 		return err
 	}
 	for i, stage := range r.pass.Stages {
-		push, x, y := s.programs.variant.Dispatch(stage, w.offsets, r.source)
-		r.dispatches = append(r.dispatches, dispatch{pipelines[i], bindings, push, x, y})
+		d := dispatch{pipeline: pipelines[i], bindings: bindings}
+		d.push, d.groupsX, d.groupsY = s.programs.variant.Dispatch(stage, w.offsets, r.source)
+		if s.programs.needsPrimer(r.pass.Stages, i) {
+			if d.primer, err = s.programs.primer(r.scope, r.pass.Stages[i+1], pipelines[i+1], w); err != nil {
+				return err
+			}
+		}
+		r.dispatches = append(r.dispatches, d)
 	}
 	return nil
 }

@@ -67,6 +67,9 @@ func Variants() []Variant {
 // Emulated returns the variant with which tests run the shaders for NVIDIA's lane layout on other devices.
 func Emulated() Variant { return row("lanes-emulated") }
 
+// LaneLayout reports whether the variant relies on NVIDIA's lane layout.
+func (v Variant) LaneLayout() bool { return v.layout }
+
 // common names the row of the shaders that all variants share.
 const common = "common"
 
