@@ -125,6 +125,11 @@ def _luma_chroma(r: tensor, g: tensor, b: tensor) -> tuple[tensor, tensor, tenso
     return _RED * r + _GREEN * g + _BLUE * b, (r - b) * 0.5, (2 * g - r - b) * 0.25
 
 
+@triton.jit
+def _weighted(luma: tensor, orange: tensor, green: tensor, chroma: tensor) -> tensor:
+    return tl.sum(luma * luma + chroma * (orange * orange + green * green))
+
+
 @_kernel
 def errors(
     sums: tensor,
@@ -159,9 +164,9 @@ def errors(
     i, plane = _in_planes()
     true_r, true_g, true_b = _colour(high, i)
     e0, e1, e2 = _luma_chroma(red - true_r, green - true_g, blue - true_b)
-    tl.store(totals + 1, tl.sum(e0 * e0 + chroma * (e1 * e1 + e2 * e2)))
+    tl.store(totals + 1, _weighted(e0, e1, e2, chroma))
     e0, e1, e2 = _luma_chroma(r - true_r, g - true_g, b - true_b)
-    tl.store(totals, tl.sum(e0 * e0 + chroma * (e1 * e1 + e2 * e2)))
+    tl.store(totals, _weighted(e0, e1, e2, chroma))
     tl.store(planes + i, e0.to(tl.float16))
     tl.store(planes + plane + i, e1.to(tl.float16))
     tl.store(planes + 2 * plane + i, e2.to(tl.float16))
