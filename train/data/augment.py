@@ -12,6 +12,7 @@ from train.data.jpeg import luma
 
 _SHRUNK = 0.2  # The share of tiles that are turned and shrunk.
 _ENLARGED = 0.15  # The share that are turned and enlarged, and so are softer.
+_VIVID = 0.06  # The share that are made so vivid that they clip, which shifts a mean.
 
 
 def augment(planes: Tensor, dice: Dice) -> Tensor:
@@ -78,6 +79,8 @@ def _recolour(planes: Tensor, dice: Dice) -> Tensor:
 
     changed = dice.chance(0.6, *each)
     gamma, contrast, saturation = (dice.uniform(-0.3, 0.3, 3, *each) * changed).exp()
+    vivid = dice.uniform(0.2, 0.7, *each) * dice.chance(_VIVID, *each)
+    contrast, saturation = contrast * (vivid / 2).exp(), saturation * vivid.exp()
     planes = 255 * (planes.clamp(min=0) / 255) ** gamma
     planes = planes.mean((1, 2, 3), keepdim=True).lerp(planes, contrast)
     planes = luma(planes).lerp(planes, saturation * dice.chance(0.93, *each))

@@ -30,6 +30,7 @@ class Recipe(NamedTuple):
     source: Source
     reduce: Reduction
     twin_share: float = 0
+    synthetic: float = 0.1  # The part of its truths that are synthetic.
 
 
 def _filtered(kernel: filters.Kernel) -> Reduction:
@@ -63,6 +64,8 @@ RECIPES = (
     Recipe(34, Source.RENDER, _filtered(filters.box), twin_share=42),
     Recipe(2, Source.RENDER, _in_light(filters.box), twin_share=3),
     Recipe(1.5, Source.RENDER, _filtered(filters.point), twin_share=2),
+    # Only drawings alias enough to teach auto how point samples look.
+    Recipe(1, Source.AUTO, _filtered(filters.point), synthetic=0.7),
     Recipe(7.5, Source.COMPRESSED, _jpeg(filters.bicubic)),
     Recipe(3, Source.COMPRESSED, _jpeg(filters.bicubic, mode="nearest")),
     Recipe(1.5, Source.COMPRESSED, _jpeg(filters.box)),
@@ -73,6 +76,7 @@ TO_A_TWIN = 8  # Pool and batch have one pair of twins for so many pairs.
 
 # The shares of the pairs that cannot be made from the truth alone.
 JAGGED_SHARE = 2
+UNTOLD_JAGGED_SHARE = 0.5
 H264_SHARE = 4
 
 # The inputs that the benchmark scores.

@@ -18,7 +18,6 @@ from train.data.inputs import Source
 from train.data.pictures import LOW, TILE
 
 _UNTOLD = (1, 0.03, 0.06, 0.5)  # By source, the share of samples that get `auto`.
-_SYNTHETIC = 0.1  # The share of reduced tiles that are synthetic.
 _MADE = 512  # Pairs made at once; each needs about 8 MB meanwhile.
 
 
@@ -110,7 +109,7 @@ class Pool:
         firsts = 2 * np.arange(self._twins)
         twins = [r._replace(share=r.twin_share) for r in inputs.RECIPES if r.twin_share]
         for recipe, slots in self._deal(firsts, fraction, twins):
-            high = self._truths(len(slots))
+            high = self._truths(recipe, len(slots))
             for own, truth in ((slots, high), (slots + 1, moved(moved(high, 2), 3))):
                 self._fill(own, Source.AUTO, self._paired(recipe.reduce, truth))
 
@@ -147,29 +146,31 @@ class Pool:
     def _kinds(self) -> list[_Kind]:
         ready = (
             (inputs.JAGGED_SHARE, Source.RENDER, self._corpus.jagged),
+            (inputs.UNTOLD_JAGGED_SHARE, Source.AUTO, self._corpus.jagged),
             (inputs.H264_SHARE, Source.COMPRESSED, self._corpus.h264),
         )
         return [
-            _Kind(share, source, partial(self._reduce, reduce))
-            for share, source, reduce, _ in inputs.RECIPES
+            _Kind(recipe.share, recipe.source, partial(self._reduce, recipe))
+            for recipe in inputs.RECIPES
         ] + [
             _Kind(share, source, partial(self._pick, pairs))
             for share, source, pairs in ready
             if len(pairs.high)
         ]
 
-    def _reduce(self, reduce: inputs.Reduction, count: int) -> Pairs:
-        return self._paired(reduce, self._truths(count))
+    def _reduce(self, recipe: inputs.Recipe, count: int) -> Pairs:
+        return self._paired(recipe.reduce, self._truths(recipe, count))
 
     def _paired(self, reduce: inputs.Reduction, high: Tensor) -> Pairs:
         return Pairs(to_tiles(reduce(high, self._dice)), to_tiles(high))
 
-    def _truths(self, count: int) -> Tensor:
+    def _truths(self, recipe: inputs.Recipe, count: int) -> Tensor:
         dice = self._dice
         tiles = dice.pick(self._corpus.real, count)
         if len(self._corpus.synthetic):
             drawn = dice.pick(self._corpus.synthetic, count)
-            tiles = torch.where(dice.chance(_SYNTHETIC, count, 1, 1, 1), drawn, tiles)
+            chosen = dice.chance(recipe.synthetic, count, 1, 1, 1)
+            tiles = torch.where(chosen, drawn, tiles)
         return augment(to_planes(tiles), dice)
 
     def _pick(self, pairs: Pairs, count: int) -> Pairs:
