@@ -27,16 +27,16 @@ class Recipe:
 
     name: str
     token: int = 1
-    outline: str = "bbvbbbbb^bb"
+    outline: str = "bbvbbbbbb^bb"
     seconds: float = 60.0
     batch: int = 56
     crop: int = 96
-    rate: float = 0.0045
-    decay: float = 0.03
+    rate: float = 0.0035
+    decay: float = 0.022
     rms: float = 0.0
     power: float = 0.0
-    chroma: float = 0.4
-    drift: float = 16.0
+    chroma: float = 0.3
+    drift: float = 60.0
     steady: float = 0.35
     caution: float = 4.0
     settle: float = 0.15
@@ -63,10 +63,11 @@ PRESETS = {
         token=2,
         outline="bbbb",
         batch=96,
-        rate=0.007,
-        decay=0.02,
-        chroma=0.25,
-        steady=0.2,
+        rate=0.005,
+        decay=0.015,
+        chroma=0.15,
+        drift=24.0,
+        steady=0.18,
     ),
     "default": Recipe("default"),
     "best": Recipe(
@@ -75,6 +76,8 @@ PRESETS = {
         batch=32,
         rate=0.003,
         decay=0.05,
+        chroma=0.4,
+        drift=100.0,
         steady=0.25,
     ),
 }
