@@ -11,42 +11,59 @@ import (
 	"twofold/rr/weights"
 )
 
-// scoreEmbedded returns the results of the embedded models and Lanczos on bicubic and box input, by "method input".
-func scoreEmbedded(t *testing.T, set, match, source string) map[string][]quality.Result {
+// scoreEmbedded returns the results of the embedded models and Lanczos on one kind of input, by method.
+func scoreEmbedded(t *testing.T, set, match, inputName string, sources ...string) map[string][]quality.Result {
 	t.Helper()
+	input, err := protocol.InputNamed(inputName)
+	if err != nil {
+		t.Fatal(err)
+	}
 	pictures, err := quality.List([]string{testenv.Shared(t, "data/eval/"+set)}, regexp.MustCompile(match))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var results []quality.Result
 	embedded := subjects{models: weights.Names(), device: "cpu"}
-	if err := embedded.withMethods(t.Context(), []string{source}, func(methods []quality.Method) (err error) {
-		results, err = quality.Score(t.Context(), pictures, protocol.Inputs[:2], append(methods, quality.Lanczos))
+	if err := embedded.withMethods(t.Context(), sources, func(methods []quality.Method) (err error) {
+		results, err = quality.Score(t.Context(), pictures, []protocol.Input{input}, append(methods, quality.Lanczos))
 		return err
 	}); err != nil {
 		t.Fatal(err)
 	}
-	_, groups := table.Group(results, func(r quality.Result) string { return r.Method + " " + r.Input })
+	_, groups := table.Group(results, func(r quality.Result) string { return r.Method })
 	return groups
 }
 
 func TestTheEmbeddedModelsKeepTheirQuality(t *testing.T) {
-	groups := scoreEmbedded(t, "Set5", "", "hinted")
-	for key, least := range map[string]float64{
-		"fast bicubic": 37.25, "fast box": 36.8, "default bicubic": 37.75, "default box": 37.15, "best bicubic": 37.9, "best box": 37.35,
+	for input, floors := range map[string]map[string]float64{
+		"bicubic": {"fast": 37.25, "default": 37.75, "best": 37.9},
+		"box":     {"fast": 36.8, "default": 37.2, "best": 37.35},
 	} {
-		if got := quality.Mean(groups[key]).Luma; !(got >= least) {
-			t.Errorf("%s: %.3f dB on Set5, less than %.2f", key, got, least)
+		groups := scoreEmbedded(t, "Set5", "", input, "hinted", "auto")
+		for name, least := range floors {
+			hinted, auto := quality.Mean(groups[name]).Luma, quality.Mean(groups[name+", auto"]).Luma
+			if !(hinted >= least && auto >= hinted-0.4) {
+				t.Errorf("%s, %s: %.3f dB on Set5 and %.3f with auto; want %.2f, and auto within 0.4", name, input, hinted, auto, least)
+			}
 		}
 	}
 }
 
-func TestTheEmbeddedModelsDoNotLoseToLanczosOnStripesThatAlias(t *testing.T) {
-	groups := scoreEmbedded(t, "Set14", "barbara", "auto")
-	lanczos := groups["Lanczos box"][0]
-	for _, name := range weights.Names() {
-		if got := groups[name+", auto box"][0]; got.Luma <= lanczos.Luma || got.RGB <= lanczos.RGB {
-			t.Errorf("%s: %.2f dB in luma and %.2f in RGB; Lanczos has %.2f and %.2f", name, got.Luma, got.RGB, lanczos.Luma, lanczos.RGB)
+func TestTheEmbeddedModelsDoNotLoseToLanczosWhereTheInputAliases(t *testing.T) {
+	for _, c := range []struct {
+		set, picture, input string
+		methods             []string
+	}{
+		{"Set14", "barbara", "box", []string{"fast, auto", "default, auto", "best, auto"}},
+		{"Mixed", "lineart", "point", []string{"fast", "default", "best", "default, auto", "best, auto"}},
+	} {
+		groups := scoreEmbedded(t, c.set, c.picture, c.input, "hinted", "auto")
+		lanczos := groups["Lanczos"][0]
+		for _, method := range c.methods {
+			if got := groups[method][0]; got.Luma <= lanczos.Luma || got.RGB <= lanczos.RGB {
+				t.Errorf("%s on %s: %.2f dB in luma and %.2f in RGB; Lanczos has %.2f and %.2f",
+					method, c.picture, got.Luma, got.RGB, lanczos.Luma, lanczos.RGB)
+			}
 		}
 	}
 }
