@@ -14,8 +14,8 @@ import (
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/speed"
 	"twofold/bench/internal/table"
-	"twofold/internal/atomicfile"
-	"twofold/internal/imagefile"
+	"twofold/internal/media/atomicfile"
+	"twofold/internal/media/imagefile"
 )
 
 // brand goes before our models' names in a figure, which may be seen apart from its page.

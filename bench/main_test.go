@@ -12,11 +12,11 @@ import (
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/speed"
+	"twofold/internal/dev/scene"
+	"twofold/internal/dev/testenv"
 	"twofold/internal/engine"
-	"twofold/internal/imagefile"
-	"twofold/internal/model"
-	"twofold/internal/scene"
-	"twofold/internal/testenv"
+	"twofold/internal/media/imagefile"
+	"twofold/internal/network/model"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -13,8 +13,8 @@ import (
 	"twofold/bench/internal/peer"
 	"twofold/bench/internal/quality"
 	"twofold/internal/engine"
-	"twofold/internal/model"
-	"twofold/internal/plan"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
 	"twofold/rr"
 	"twofold/rr/weights"
 )

@@ -7,7 +7,7 @@ import (
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/table"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/testenv"
 	"twofold/rr/weights"
 )
 

@@ -11,7 +11,7 @@ import (
 	"twofold/bench/internal/figure"
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
-	"twofold/internal/imagefile"
+	"twofold/internal/media/imagefile"
 	"twofold/rr/weights"
 )
 

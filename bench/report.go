@@ -12,7 +12,7 @@ import (
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/speed"
 	"twofold/bench/internal/table"
-	"twofold/internal/atomicfile"
+	"twofold/internal/media/atomicfile"
 )
 
 // report is the JSON that the commands write, and that table, summary and plot read.

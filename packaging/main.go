@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"twofold/internal/cli"
+	"twofold/internal/app/cli"
 )
 
 // option is what the generators need to know of a flag.

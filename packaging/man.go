@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"twofold/internal/cli"
+	"twofold/internal/app/cli"
 )
 
 const manLayout = `.TH UPSCALE 1 "" Twofold

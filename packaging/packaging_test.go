@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"twofold/internal/cli"
-	"twofold/internal/testenv"
+	"twofold/internal/app/cli"
+	"twofold/internal/dev/testenv"
 )
 
 // awkward has in its text what roff and the shells would take for syntax.

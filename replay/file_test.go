@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"twofold/internal/model"
+	"twofold/internal/network/model"
 	"twofold/rr"
 )
 

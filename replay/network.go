@@ -6,8 +6,7 @@ import (
 	"sync"
 
 	"twofold/internal/engine"
-	"twofold/internal/frame"
-	"twofold/internal/model"
+	"twofold/internal/network/model"
 	"twofold/rr"
 )
 
@@ -33,11 +32,6 @@ func openNetwork(ctx context.Context, o rr.Options) (*network, error) {
 	return &network{Upscaler: u, model: m}, nil
 }
 
-// geometry returns as much of a format as decides the sizes of its planes.
-func geometry(f rr.Format) frame.Format {
-	return frame.Format{Layout: frame.Layout(f.Layout), Depth: f.Depth}
-}
-
 // blank returns the digests of nothing for an input: one for each layer but the head, then those of the output.
 func (n *network) blank(src rr.Frame) (all digests) {
 	side := n.model.Token
@@ -50,7 +44,7 @@ func (n *network) blank(src rr.Frame) (all digests) {
 		}
 		all = append(all, newDigest(layer.Name, src.Size, image.Pt(2*side, 2*side)))
 	}
-	format := geometry(src.Format)
+	format := src.Format
 	for p := range format.Planes() {
 		samples := format.PlaneRect(p, image.Rect(0, 0, 2, 2)).Size()
 		all = append(all, newDigest(output, src.Size, image.Pt(2/samples.X, 2/samples.Y)))
@@ -74,7 +68,7 @@ func (n *network) digest(ctx context.Context, src rr.Frame, source rr.Source, tr
 		return nil, err
 	}
 	for p, d := range all[layers:] {
-		d.add(d.cells(image.Rectangle{Max: src.Size}), n.dst.Planes[p], geometry(src.Format).PixelBytes())
+		d.add(d.cells(image.Rectangle{Max: src.Size}), n.dst.Planes[p], src.Format.PixelBytes())
 	}
 	return all, nil
 }

@@ -11,7 +11,7 @@ import (
 	"image"
 	"io"
 
-	"twofold/internal/engine"
+	"twofold/internal/pixels/frame"
 	"twofold/rr"
 )
 
@@ -130,14 +130,14 @@ func (r *Reader) readEntry() (e entry, err error) {
 func (r *Reader) inflate(s storedFrame, pixels []byte) (f rr.Frame, err error) {
 	format := rr.Format{Layout: s.Layout, Depth: s.Depth, Matrix: s.Matrix, FullRange: s.FullRange, Siting: s.Siting}
 	size := image.Pt(s.Width, s.Height)
-	if err := engine.CheckShape(geometry(format), size); err != nil {
+	if err := frame.CheckShape(format, size); err != nil {
 		return f, damaged("a frame", err)
 	}
-	if err := engine.CheckArea(size.Mul(2), r.maxPixels); err != nil {
+	if err := frame.CheckArea(size.Mul(2), r.maxPixels); err != nil {
 		return f, err
 	}
 	const bestRatio = 1032 // of DEFLATE
-	if size.X*size.Y*geometry(format).PixelBytes() > bestRatio*len(pixels) {
+	if size.X*size.Y*format.PixelBytes() > bestRatio*len(pixels) {
 		return f, fmt.Errorf("%w: %d bytes cannot hold %dx%d pixels", ErrDamaged, len(pixels), size.X, size.Y)
 	}
 	if f = rr.NewFrame(format, size); f.Planes[0].Pix == nil {

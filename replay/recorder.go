@@ -11,8 +11,8 @@ import (
 	"io"
 	"sync"
 
-	"twofold/internal/engine"
-	"twofold/internal/raster"
+	"twofold/internal/pixels/frame"
+	"twofold/internal/pixels/raster"
 	"twofold/rr"
 	"twofold/rr/weights"
 )
@@ -63,10 +63,10 @@ func (r *Recorder) begin() error {
 
 // AddFrame runs a frame with a hint, and records it. A frame that is refused leaves the recording as it was.
 func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) error {
-	if err := engine.CheckShape(geometry(f.Format), f.Size); err != nil {
+	if err := frame.CheckShape(f.Format, f.Size); err != nil {
 		return err
 	}
-	if err := engine.CheckArea(f.Size.Mul(2), r.options.MaxPixels); err != nil {
+	if err := frame.CheckArea(f.Size.Mul(2), r.options.MaxPixels); err != nil {
 		return err
 	}
 	r.mu.Lock()
@@ -93,7 +93,7 @@ func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) e
 func deflate(f rr.Frame) []byte {
 	var packed bytes.Buffer
 	deflater, _ := flate.NewWriter(&packed, flate.BestSpeed)
-	format := geometry(f.Format)
+	format := f.Format
 	for p, plane := range f.Planes[:format.Planes()] {
 		samples := format.PlaneRect(p, image.Rectangle{Max: f.Size}).Size()
 		for y := range samples.Y {
@@ -106,7 +106,7 @@ func deflate(f rr.Frame) []byte {
 
 // AddImage records a picture as one frame: its colours, as [rr.Upscaler.Upscale] gives them to the network.
 func (r *Recorder) AddImage(ctx context.Context, img image.Image, source rr.Source) error {
-	picture, shared, err := engine.Raster(img, r.options.MaxPixels)
+	picture, shared, err := raster.Checked(img, r.options.MaxPixels)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (r *Recorder) AddImage(ctx context.Context, img image.Image, source rr.Sour
 		raster.Channel{Src: picture}.Load(colours.Frame(), image.Point{})
 	}
 	format := rr.Format{Depth: 8 * colours.Bytes}
-	return r.AddFrame(ctx, rr.Frame{Format: format, Size: colours.Size, Planes: [3]rr.Plane{rr.Plane(colours.Plane)}}, source)
+	return r.AddFrame(ctx, rr.Frame{Format: format, Size: colours.Size, Planes: [3]rr.Plane{colours.Plane}}, source)
 }
 
 // Close ends the recording, which counts as cut off until then, and frees the device. It does not close the writer.

@@ -14,8 +14,8 @@ import (
 	"sync"
 	"testing"
 
-	"twofold/internal/model"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/testenv"
+	"twofold/internal/network/model"
 	"twofold/rr"
 	"twofold/rr/weights"
 )

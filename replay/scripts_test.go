@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"twofold/internal/model"
-	"twofold/internal/scene"
+	"twofold/internal/dev/scene"
+	"twofold/internal/network/model"
 	"twofold/rr"
 )
 
@@ -83,7 +83,7 @@ func (s script) draw(i int) rr.Frame {
 
 // set fills the low bits of deep samples from the position, so that they matter too.
 func set(f rr.Frame, at image.Point, c color.NRGBA) {
-	format, low := geometry(f.Format), uint16(byte(37*at.X+91*at.Y))
+	format, low := f.Format, uint16(byte(37*at.X+91*at.Y))
 	samples := []uint8{c.R, c.G, c.B, c.A}
 	if f.Format.Layout != rr.RGBA {
 		y, cb, cr := color.RGBToYCbCr(c.R, c.G, c.B)

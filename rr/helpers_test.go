@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"twofold/internal/model"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/testenv"
+	"twofold/internal/network/model"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

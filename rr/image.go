@@ -4,13 +4,14 @@ import (
 	"context"
 	"image"
 
-	"twofold/internal/engine"
-	"twofold/internal/resample"
+	"twofold/internal/pixels/frame"
+	"twofold/internal/pixels/raster"
+	"twofold/internal/pixels/resample"
 )
 
 // Upscale returns img at twice its width and height. It is [Upscaler.Resize] to that size.
 func (u *Upscaler) Upscale(ctx context.Context, img image.Image) (image.Image, error) {
-	size, err := engine.SizeOf(img)
+	size, err := raster.SizeOf(img)
 	if err != nil {
 		return nil, err
 	}
@@ -28,19 +29,20 @@ func (u *Upscaler) Resize(ctx context.Context, img image.Image, width, height in
 	if err := u.engines.Ready(ctx); err != nil {
 		return nil, err
 	}
-	if err := engine.CheckArea(target, u.maxPixels); err != nil {
+	if err := frame.CheckArea(target, u.maxPixels); err != nil {
 		return nil, err
 	}
-	r, shared, err := engine.Raster(img, u.maxPixels)
+	r, shared, err := raster.Checked(img, u.maxPixels)
 	if err != nil {
 		return nil, err
 	}
+	network := func(dst, src Frame, converter frame.Converter) error { return u.run(ctx, dst, src, converter) }
 	for ; r.Size != target; shared = false {
 		// An axis that is long enough is cut back at once, so that it does not keep doubling for the other's sake.
 		if fitted := image.Pt(min(r.Size.X, width), min(r.Size.Y, height)); fitted != r.Size {
 			r, err = resample.Reduce(ctx, r, fitted, u.task.Wrap)
 		} else {
-			r, err = engine.Double(ctx, u.engines, u.task, r, shared)
+			r, err = raster.Double(r, shared, u.task.Wrap, network)
 		}
 		if err != nil {
 			return nil, err

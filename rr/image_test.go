@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"twofold/internal/imagefile/imagetest"
+	"twofold/internal/media/imagefile/imagetest"
 	"twofold/rr/weights"
 )
 

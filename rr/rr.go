@@ -11,9 +11,10 @@ import (
 	"context"
 	"fmt"
 
-	"twofold/internal/backend"
 	"twofold/internal/engine"
-	"twofold/internal/model"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
+	"twofold/internal/pixels/frame"
 	"twofold/rr/weights"
 )
 
@@ -24,9 +25,9 @@ var (
 	// ErrUnavailable means that this machine lacks the device or cannot run the kernel that was named.
 	ErrUnavailable = engine.ErrUnavailable
 	// ErrInvalid means an empty picture, an unknown format, or memory that does not fit its description.
-	ErrInvalid = engine.ErrInvalid
+	ErrInvalid = frame.ErrInvalid
 	// ErrTooLarge means that a picture passes [Options.MaxPixels].
-	ErrTooLarge = engine.ErrTooLarge
+	ErrTooLarge = frame.ErrTooLarge
 	// ErrClosed means that the [Upscaler] is closed.
 	ErrClosed = engine.ErrClosed
 

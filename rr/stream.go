@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"twofold/internal/engine"
+	"twofold/internal/pixels/frame"
 )
 
 // Stream upscales a sequence of frames of one format and size, with several in flight on each device.
@@ -21,10 +22,10 @@ func (u *Upscaler) Stream(ctx context.Context, format Format, size image.Point, 
 	if err := u.engines.Ready(ctx); err != nil {
 		return err
 	}
-	if err := engine.CheckShape(format.inner(), size); err != nil {
+	if err := frame.CheckShape(format, size); err != nil {
 		return err
 	}
-	if err := engine.CheckArea(size.Mul(2), u.maxPixels); err != nil {
+	if err := frame.CheckArea(size.Mul(2), u.maxPixels); err != nil {
 		return err
 	}
 	var running sync.WaitGroup

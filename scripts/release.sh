@@ -50,7 +50,7 @@ licences() {
 build() {
 	local commands=(./cmd/upscale)
 	[[ $GOOS/$GOARCH == linux/amd64 ]] && commands+=(./cmd/viewer) # the one platform on which it has been run
-	go build -trimpath -ldflags "-s -w -X twofold/internal/cli.version=$version" -o "$1/bin/" "${commands[@]}"
+	go build -trimpath -ldflags "-s -w -X twofold/internal/app/cli.version=$version" -o "$1/bin/" "${commands[@]}"
 	[[ ! -e $1/bin/viewer ]] || mv "$1/bin/viewer" "$1/bin/twofold-viewer"
 	cp -r "$work/share" "$1"
 	licences "${commands[@]}" >"$1/share/doc/twofold/copyright"

@@ -1,4 +1,4 @@
-"""The arithmetic of Go's internal/exact on float32 tensors, bit for bit.
+"""The arithmetic of Go's internal/network/exact on float32 tensors, bit for bit.
 
 Each function has the gradient of the smooth function that it approximates.
 """

@@ -1,4 +1,4 @@
-"""The network in plain PyTorch. It matches Go's internal/reference bit for bit."""
+"""The network in plain PyTorch. It matches Go's internal/network/reference bit for bit."""
 
 from collections.abc import Iterator
 

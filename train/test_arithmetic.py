@@ -12,7 +12,7 @@ from train.data import Batch
 from train.plain import Plain
 from train.shape import Shape
 
-_TESTDATA = Path(__file__).parent.parent / "internal" / "reference" / "testdata"
+_TESTDATA = Path(__file__).parent.parent / "internal" / "network" / "reference" / "testdata"
 
 
 def _normal(*size: int) -> Tensor:
@@ -74,4 +74,4 @@ def test_the_vectors_that_go_matches_are_current() -> None:
         for name, content in vectors.files().items()
         if (_TESTDATA / name).read_bytes() != content
     ]
-    assert not stale, "run python -m train.vectors internal/reference/testdata"
+    assert not stale, "run python -m train.vectors internal/network/reference/testdata"

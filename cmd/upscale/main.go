@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"twofold/internal/cli"
+	"twofold/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

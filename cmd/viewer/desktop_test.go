@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/image/bmp"
 
-	"twofold/internal/testenv"
+	"twofold/internal/dev/testenv"
 )
 
 // patience is only ever used up by a failing test.

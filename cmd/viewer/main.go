@@ -17,10 +17,10 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"twofold/internal/model"
-	"twofold/internal/viewer"
-	"twofold/internal/viewer/media"
-	"twofold/internal/viewer/window"
+	"twofold/internal/app/viewer"
+	"twofold/internal/app/viewer/media"
+	"twofold/internal/app/viewer/window"
+	"twofold/internal/network/model"
 	"twofold/rr"
 )
 

@@ -15,10 +15,10 @@ import (
 
 	xdraw "golang.org/x/image/draw"
 
-	"twofold/internal/cli"
-	"twofold/internal/imagefile"
-	"twofold/internal/model"
-	"twofold/internal/scene"
+	"twofold/internal/app/cli"
+	"twofold/internal/dev/scene"
+	"twofold/internal/media/imagefile"
+	"twofold/internal/network/model"
 )
 
 // workspace enters a folder with a small model and two pictures in pictures/.

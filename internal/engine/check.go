@@ -7,12 +7,12 @@ import (
 	"image"
 	"slices"
 
-	"twofold/internal/backend"
-	"twofold/internal/frame"
-	"twofold/internal/gpu"
-	"twofold/internal/model"
-	"twofold/internal/plan"
-	"twofold/internal/reference"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/network/reference"
+	"twofold/internal/pixels/frame"
+	"twofold/internal/vulkan/gpu"
 )
 
 // trial is the known-answer check of the pipelines that one session needs for a model's shape and a format.

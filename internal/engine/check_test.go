@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"twofold/internal/backend"
-	"twofold/internal/exact"
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
-	"twofold/internal/reference"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/exact"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/network/reference"
+	"twofold/internal/pixels/frame"
 	"twofold/rr/weights"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"twofold/internal/gpu"
+	"twofold/internal/vulkan/gpu"
 )
 
 var (

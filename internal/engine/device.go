@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"runtime"
 
-	"twofold/internal/backend"
-	"twofold/internal/kernels"
-	"twofold/internal/reference"
-	"twofold/internal/simd"
+	"twofold/internal/cpu"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/reference"
+	"twofold/internal/vulkan/kernels"
 )
 
 // CPU is the index of the one device that is not a Vulkan device.
@@ -68,10 +68,10 @@ func survey(o Options) machine {
 
 func cpuDevice() Device {
 	d := Device{Index: CPU, Name: fmt.Sprintf("CPU (%s, %d threads)", runtime.GOARCH, runtime.GOMAXPROCS(0)), Kind: "cpu"}
-	for _, set := range simd.Sets() {
+	for _, set := range cpu.Sets() {
 		d.Variants = append(d.Variants, Variant{
 			Name: "simd-" + set, Kernel: "simd", hardware: runtime.GOARCH,
-			open: func() (backend.Backend, error) { return simd.New(set) },
+			open: func() (backend.Backend, error) { return cpu.New(set) },
 		})
 	}
 	d.Variants = append(d.Variants, Variant{

@@ -8,18 +8,16 @@ import (
 	"fmt"
 	"sync"
 
-	"twofold/internal/backend"
-	"twofold/internal/frame"
-	"twofold/internal/gpu"
-	"twofold/internal/model"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
+	"twofold/internal/pixels/frame"
+	"twofold/internal/vulkan/gpu"
 )
 
 // The failures that callers tell apart, beside those of package backend.
 var (
 	ErrOption      = errors.New("invalid option")
 	ErrUnavailable = errors.New("not available")
-	ErrInvalid     = errors.New("invalid picture")
-	ErrTooLarge    = errors.New("picture too large")
 	ErrClosed      = errors.New("the upscaler is closed")
 )
 

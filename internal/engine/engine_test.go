@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"twofold/internal/backend"
-	"twofold/internal/frame"
+	"twofold/internal/network/backend"
+	"twofold/internal/pixels/frame"
 )
 
 func TestAWrongKernelIsReplacedWithAWarning(t *testing.T) {

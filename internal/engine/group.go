@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"twofold/internal/frame"
-	"twofold/internal/model"
+	"twofold/internal/network/model"
+	"twofold/internal/pixels/frame"
 )
 
 // Group spreads frames over one engine for each device that the options list. It is safe for concurrent use.

@@ -10,12 +10,12 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"twofold/internal/backend"
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
-	"twofold/internal/reference"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/testenv"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/network/reference"
+	"twofold/internal/pixels/frame"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -124,7 +124,9 @@ func newSample(m *model.Model, format frame.Format, size image.Point) sample {
 
 var errWrongPicture = errors.New("no error, and a wrong picture")
 
-func (s sample) check(ctx context.Context, on Runner) error {
+func (s sample) check(ctx context.Context, on interface {
+	Run(context.Context, Task) error
+}) error {
 	s.Dst = frame.New(s.Src.Format, s.Src.Size.Mul(2))
 	if err := on.Run(ctx, s.Task); err != nil {
 		return err

@@ -1,6 +1,6 @@
 package engine
 
-import "twofold/internal/backend"
+import "twofold/internal/network/backend"
 
 // Hold opens the back end and keeps it open until GiveUp or Close, for a caller that puts objects of its own on the
 // device. Meanwhile Run returns the failures that it would have answered with another kernel. Nothing is compiled yet.

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"twofold/internal/backend"
-	"twofold/internal/frame"
-	"twofold/internal/plan"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
 )
 
 // Overlap is how many passes keep a GPU busy: one uploads, one computes and one is read back.
@@ -123,7 +123,7 @@ func (l *lane) runTile(tile *plan.Tile) error {
 }
 
 func scratch(memory *[]byte, format frame.Format, size image.Point) frame.Frame {
-	*memory = resized(*memory, format.PackedBytes(size))
+	*memory = resized(*memory, frame.PackedBytes(format, size))
 	return frame.Packed(format, size, *memory)
 }
 

@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
 )
 
 var formats = []frame.Format{

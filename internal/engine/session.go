@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"twofold/internal/backend"
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
+	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
 )
 
 // maxPlans bounds the plans that are kept, so that a folder of many sizes runs in flat memory.

@@ -6,9 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"twofold/internal/exact"
-	"twofold/internal/frame"
-	"twofold/internal/model"
+	"twofold/internal/network/exact"
+	"twofold/internal/network/model"
+	"twofold/internal/pixels/frame"
 )
 
 // pinned is how many leading channels of every token of a stress model hold exact.MaxActivation. Inputs that are known

@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"image"
 
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
-	"twofold/internal/raster"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
 )
 
 // Task is one frame to upscale.
@@ -19,67 +18,32 @@ type Task struct {
 	Src, Dst frame.Frame
 
 	// Pixels, unless nil, stands in for the memory of Src and Dst, of which only the format and the size count.
-	Pixels Pixels
+	Pixels frame.Converter
 	// Drive, unless nil, runs the plan on the back end of Hold, in place of the engine. Dst then needs no memory.
 	Drive func(*plan.Plan) error
 }
 
-// Pixels is a picture whose layout no back end knows. It is converted a tile at a time, and tiles overlap in time.
-type Pixels interface {
-	// Load fills tile with the input pixels from at on.
-	Load(tile frame.Frame, at image.Point)
-	// Store takes tile as the output pixels from at on.
-	Store(tile frame.Frame, at image.Point)
-}
-
-// MaxSide bounds a frame's width and height, so that no size in bytes can overflow.
-const MaxSide = 1 << 24
-
 func (t *Task) check() error {
-	if err := CheckShape(t.Src.Format, t.Src.Size); err != nil {
+	if err := frame.CheckShape(t.Src.Format, t.Src.Size); err != nil {
 		return err
 	}
 	if t.Source >= model.Sources {
 		return fmt.Errorf("%w: unknown source hint %d", ErrOption, t.Source)
 	}
 	if t.Dst.Format != t.Src.Format || t.Dst.Size != t.Src.Size.Mul(2) {
-		return fmt.Errorf("%w: the output must have the input's format and twice its size", ErrInvalid)
+		return fmt.Errorf("%w: the output must have the input's format and twice its size", frame.ErrInvalid)
 	}
 	// Half a chroma sample would be left over at the join.
 	if f := t.Src.Format; t.Wrap && f.PlaneRect(1, t.Src.Bounds()).Max.Mul(2) != f.PlaneRect(1, t.Dst.Bounds()).Max {
-		return fmt.Errorf("%w: with subsampled chroma, only even sizes can wrap", ErrInvalid)
+		return fmt.Errorf("%w: with subsampled chroma, only even sizes can wrap", frame.ErrInvalid)
 	}
 	if t.Pixels != nil || t.Drive != nil {
 		return nil
 	}
-	if err := checkPlanes("input", t.Src); err != nil {
+	if err := frame.CheckMemory("input", t.Src); err != nil {
 		return err
 	}
-	return checkPlanes("output", t.Dst)
-}
-
-// CheckShape returns an ErrInvalid unless frames of the given format and size can be run.
-func CheckShape(f frame.Format, size image.Point) error {
-	ycbcr := f.Layout > frame.RGBA && f.Layout <= frame.YCbCr420 && f.Depth >= 8 && f.Depth <= 16 &&
-		f.Matrix <= frame.BT2020 && f.Siting <= frame.TopLeft
-	if !ycbcr && f != frame.RGBA8 && f != frame.RGBA16 {
-		return fmt.Errorf("%w: unknown format %+v", ErrInvalid, f)
-	}
-	if min(size.X, size.Y) < 1 || max(size.X, size.Y) > MaxSide {
-		return fmt.Errorf("%w: %dx%d pixels; a side must have 1 to %d", ErrInvalid, size.X, size.Y, MaxSide)
-	}
-	return nil
-}
-
-func checkPlanes(role string, f frame.Frame) error {
-	for p := range f.Format.Planes() {
-		plane, size := f.Planes[p], f.Format.PlaneRect(p, f.Bounds()).Size()
-		if !raster.Holds(plane, size.X*f.Format.PixelBytes(), size.Y) {
-			return fmt.Errorf("%w: plane %d of the %s, %d bytes with a stride of %d, cannot hold %dx%d samples",
-				ErrInvalid, p, role, len(plane.Pix), plane.Stride, size.X, size.Y)
-		}
-	}
-	return nil
+	return frame.CheckMemory("output", t.Dst)
 }
 
 // padding returns where the frame starts in the picture that is planned, and that picture's size. A wrapped frame is
@@ -125,15 +89,4 @@ func (t *Task) load(tile frame.Frame, at image.Point) {
 		}
 		y = piece.Max.Y
 	}
-}
-
-// CheckArea returns an ErrTooLarge if a picture has more than limit pixels, and an ErrInvalid if it has none.
-func CheckArea(size image.Point, limit int64) error {
-	if min(size.X, size.Y) < 1 {
-		return fmt.Errorf("%w: %dx%d pixels is empty", ErrInvalid, size.X, size.Y)
-	}
-	if int64(size.X) > limit/int64(size.Y) {
-		return fmt.Errorf("%w: %dx%d is more than the limit of %d pixels", ErrTooLarge, size.X, size.Y, limit)
-	}
-	return CheckShape(frame.RGBA8, size)
 }

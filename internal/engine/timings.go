@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"twofold/internal/plan"
+	"twofold/internal/network/plan"
 )
 
 // Timings is what a frame cost on the device, summed over its tiles.

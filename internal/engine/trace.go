@@ -4,7 +4,7 @@ import (
 	"context"
 	"image"
 
-	"twofold/internal/plan"
+	"twofold/internal/network/plan"
 )
 
 // Tracer sees every stage of every tile of a frame.

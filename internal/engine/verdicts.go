@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"twofold/internal/atomicfile"
+	"twofold/internal/media/atomicfile"
 )
 
 // Verdicts are kept in the user's cache folder, one a line, the latest last. The file only saves time, so nothing that

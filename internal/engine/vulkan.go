@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"twofold/internal/backend"
-	"twofold/internal/gpu"
-	"twofold/internal/kernels"
+	"twofold/internal/network/backend"
+	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/kernels"
 )
 
 // addVulkan lists the devices of a driver or, if that is nil, of one that it loads and the machine then owns.

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"twofold/internal/frame"
-	"twofold/internal/gpu"
-	"twofold/internal/vk"
+	"twofold/internal/pixels/frame"
+	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/vk"
 )
 
 // calls lists the Vulkan calls that can fail, and fails one of them.

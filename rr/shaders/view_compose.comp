@@ -2,7 +2,7 @@
 // The viewer's window, one invocation a pixel: two pictures either side of a split, then the overlay's panels.
 // A window pixel is the mean of the picture under it, so 1:1 shows the picture's own bytes and a zoom shows sharp
 // squares. Pictures are rows of RGBA8 with straight alpha; panels are premultiplied. Scene in
-// internal/viewer/canvas fills the push constants.
+// internal/app/viewer/canvas fills the push constants.
 layout(local_size_x = 16, local_size_y = 8) in;
 layout(binding = 0) writeonly buffer Window { uint window[]; };
 layout(binding = 1) readonly buffer Left { uint left[]; };

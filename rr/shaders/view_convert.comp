@@ -1,6 +1,6 @@
 #version 450
 // Turns a rectangle of a frame in frame.Packed layout, usually in the arena, into a part of one of the viewer's RGBA8
-// pictures. One invocation a pixel. 8-bit RGBA passes unchanged. Part in internal/viewer/canvas fills the push constants.
+// pictures. One invocation a pixel. 8-bit RGBA passes unchanged. Part in internal/app/viewer/canvas fills the push constants.
 layout(local_size_x = 32, local_size_y = 4) in;
 layout(binding = 0) readonly buffer Frame { uint words[]; };
 layout(binding = 1) writeonly buffer Picture { uint picture[]; };

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"twofold/internal/model"
+	"twofold/internal/network/model"
 )
 
 //go:embed *.safetensors

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
 	"twofold/rr/weights"
 )
 

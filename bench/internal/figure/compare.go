@@ -7,7 +7,7 @@ import (
 
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
-	"twofold/internal/scene"
+	"twofold/internal/dev/scene"
 )
 
 // Crops returns a sheet with a row for each input of each picture: the part that bicubic interpolation gets most

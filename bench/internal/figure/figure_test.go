@@ -9,7 +9,7 @@ import (
 
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
-	"twofold/internal/scene"
+	"twofold/internal/dev/scene"
 )
 
 func TestHardestPartHoldsTheError(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"twofold/bench/internal/protocol"
-	"twofold/internal/scene"
+	"twofold/internal/dev/scene"
 )
 
 // doubler loads a fragment shader that repeats each pixel of a stage four times, when a condition holds.

@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"twofold/internal/imagefile"
+	"twofold/internal/media/imagefile"
 )
 
 // Input is one way in which a half-size picture comes about.

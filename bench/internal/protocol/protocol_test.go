@@ -8,8 +8,8 @@ import (
 	"math"
 	"testing"
 
-	"twofold/internal/scene"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/scene"
+	"twofold/internal/dev/testenv"
 )
 
 func flat(c color.Color) *image.NRGBA { return Crop(image.NewUniform(c), image.Rect(0, 0, 20, 16)) }

@@ -4,7 +4,7 @@ import (
 	"image"
 	"math"
 
-	"twofold/internal/frame"
+	"twofold/internal/pixels/frame"
 )
 
 // filter is a resampling kernel and the distance at which it ends.

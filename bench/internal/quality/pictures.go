@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"twofold/bench/internal/protocol"
-	"twofold/internal/imagefile"
+	"twofold/internal/media/imagefile"
 )
 
 // Picture is a file that holds a full-size truth.

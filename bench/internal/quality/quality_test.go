@@ -11,9 +11,9 @@ import (
 
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/table"
-	"twofold/internal/imagefile"
-	"twofold/internal/scene"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/scene"
+	"twofold/internal/dev/testenv"
+	"twofold/internal/media/imagefile"
 )
 
 var everything = regexp.MustCompile("")

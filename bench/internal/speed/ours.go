@@ -9,9 +9,9 @@ import (
 	"image"
 	"time"
 
-	"twofold/internal/frame"
-	"twofold/internal/model"
-	"twofold/internal/plan"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
 	"twofold/rr"
 )
 

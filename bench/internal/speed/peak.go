@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"twofold/internal/gpu"
-	"twofold/internal/kernels"
-	"twofold/internal/simd"
+	"twofold/internal/cpu"
+	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/kernels"
 	"twofold/rr"
 )
 
@@ -22,7 +22,7 @@ func (t *Timer) peak(ctx context.Context, device rr.Device, kernel string) (peak
 	if index, notNumber := strconv.Atoi(device.ID); notNumber == nil {
 		peak, err = gpuPeak(ctx, index, kernel)
 	} else {
-		peak.MACs, err = simd.Peak("")
+		peak.MACs, err = cpu.Peak("")
 	}
 	if err != nil {
 		return peak, fmt.Errorf("measuring the peak: %w", err)

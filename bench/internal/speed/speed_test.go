@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"twofold/internal/model"
-	"twofold/internal/testenv"
+	"twofold/internal/dev/testenv"
+	"twofold/internal/network/model"
 	"twofold/rr"
 )
 

@@ -5,7 +5,7 @@ import (
 	"image"
 	"time"
 
-	"twofold/internal/scene"
+	"twofold/internal/dev/scene"
 )
 
 // Timer measures upscalers one after another, and keeps what their measurements share.

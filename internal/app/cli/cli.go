@@ -1,0 +1,122 @@
+// Package cli is the upscale command: flags, messages and the choice between a
+// picture, a folder and a video. The work itself is in the packages it imports.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"twofold/internal/media/imagefile"
+	"twofold/rr"
+	"twofold/rr/weights"
+)
+
+// The exit statuses.
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// pipe is the name of standard input or output.
+const pipe = "-"
+
+// usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// command is one run of the program.
+type command struct {
+	*settings
+	stdin   io.Reader
+	stdout  io.Writer
+	console *console
+
+	modelFile []byte // read once a job needs it
+}
+
+// Run runs the command with the given arguments and returns its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &command{stdin: stdin, stdout: stdout, console: &console{w: stderr}}
+	var err error
+	if c.settings, err = parse(args); err == nil {
+		c.console.quiet = c.quiet
+		err = c.run(ctx)
+	}
+	if err == nil {
+		return exitOK
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	c.fail(err)
+	if errors.As(err, new(usageError)) || errors.Is(err, rr.ErrOption) {
+		c.console.print("Usage: " + Synopsis + " (see --help)\n")
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func (c *command) run(ctx context.Context) error {
+	switch {
+	case c.help:
+		return c.printHelp()
+	case c.version:
+		return c.printVersion()
+	case c.listDevices:
+		return c.printDevices()
+	case c.selfCheck:
+		return c.runSelfCheck(ctx)
+	case c.replay != "":
+		return c.runReplay(ctx)
+	}
+	return c.upscale(ctx)
+}
+
+// upscale does the main job.
+func (c *command) upscale(ctx context.Context) (err error) {
+	if err := c.checkNames(); err != nil {
+		return err
+	}
+	if c.modelFile, err = weights.Read(c.model); err != nil {
+		return err
+	}
+	j := newJob(ctx, c)
+	defer j.close()
+	err = j.recorded(ctx, func() error {
+		if c.in != pipe && isFolder(c.in) {
+			return j.runFolder(ctx)
+		}
+		return j.runFile(ctx)
+	})
+	return errors.Join(err, j.report(err))
+}
+
+func (c *command) checkNames() error {
+	switch {
+	case c.in == "" || c.out == "":
+		return usagef("name an input and an output")
+	case c.in == pipe && isTerminal(c.stdin):
+		return usagef("standard input is a terminal: pipe a picture or a video in")
+	case c.out == pipe && isTerminal(c.stdout):
+		return usagef("standard output is a terminal: name a file or pipe it on")
+	}
+	return nil
+}
+
+// fail prints an error, with the flag that gets past it if there is one.
+func (c *command) fail(err error) {
+	if errors.Is(err, imagefile.ErrTooLarge) || errors.Is(err, rr.ErrTooLarge) {
+		err = fmt.Errorf("%w; --max-pixels limits the result to %d", err, c.size.maxPixels)
+	}
+	c.console.line(err.Error())
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

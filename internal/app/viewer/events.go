@@ -1,0 +1,72 @@
+package viewer
+
+import (
+	"image"
+
+	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/vk"
+)
+
+// Window is what the viewer needs of a windowing system.
+type Window interface {
+	// Events must begin with a Resized.
+	Events() <-chan Event
+	// Shows reports whether a device can draw in the window, and Swapchain lets it.
+	Shows(gpu.Info) bool
+	Swapchain(vk.Device) vk.Swapchain
+	SetTitle(string)
+	ToggleFullScreen()
+	// Hide is called at the end, which may have to wait for a compile or a file.
+	Hide()
+}
+
+// Event is one of the types below. Positions and sizes are in the screen's real pixels.
+type Event interface{ apply(*app) }
+
+// Resized gives the window's size, zero while it is minimised, and its pixels a point. It also asks for a redraw.
+type Resized struct {
+	Size  image.Point
+	Scale float64
+}
+
+// Moved gives the pointer's position.
+type Moved struct {
+	To       image.Point
+	Dragging bool
+}
+
+// Scrolled gives the steps of the wheel; positive is away from the user.
+type Scrolled float64
+
+// Dropped gives the paths dropped on the window.
+type Dropped []string
+
+// Key is a character in lower case, or "left", "right", "up", "down" or "escape".
+type Key string
+
+func (e Resized) apply(a *app) {
+	a.size = e.Size
+	a.view.SetWindow(e.Size)
+	a.hud.resize(e.Size, e.Scale)
+}
+
+func (e Moved) apply(a *app) {
+	if e.Dragging {
+		a.view.Pan(e.To.Sub(a.pointer))
+	} else if a.size.X > 1 {
+		a.view.SetSplit(float64(e.To.X) / float64(a.size.X))
+	}
+	a.pointer = e.To
+}
+
+func (e Scrolled) apply(a *app) { a.view.Wheel(float64(e), a.pointer) }
+
+func (e Dropped) apply(a *app) { a.openNames(e) }
+
+func (e Key) apply(a *app) {
+	for _, b := range bindings {
+		if act := b.keys[e]; act != nil {
+			act(a)
+		}
+	}
+}

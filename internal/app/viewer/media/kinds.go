@@ -1,0 +1,136 @@
+package media
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"io"
+	"time"
+
+	"twofold/internal/dev/scene"
+	"twofold/internal/media/imagefile"
+	"twofold/internal/media/video"
+	"twofold/internal/network/model"
+	"twofold/internal/pixels/frame"
+	"twofold/replay"
+	"twofold/rr"
+)
+
+const (
+	// maxPixels bounds a frame, whose upscale then takes 1 GB on the device.
+	maxPixels = 64_000_000
+	// untimed is the time between frames that have no timestamps: the scene's and a recording's.
+	untimed = time.Second / 30
+	// undelayed is what browsers give a frame of an animation that states no delay.
+	undelayed = time.Second / 10
+)
+
+// sceneSize doubles to what fits a window on a 1080p screen.
+var sceneSize = image.Pt(768, 432)
+
+func hintFor(lossy bool) model.Source {
+	if lossy {
+		return model.Compressed
+	}
+	return model.Auto
+}
+
+func (p *play) scene() (err error) {
+	for t := time.Duration(0); err == nil; t += untimed {
+		pixels := frame.Packed(frame.RGBA8, sceneSize, scene.Render(sceneSize.X, sceneSize.Y, t).Pix)
+		err = p.put(Frame{Pixels: pixels, Moving: true, Time: t, Hint: model.Render})
+	}
+	return err
+}
+
+func (p *play) picture(in io.Reader) error {
+	picture, err := imagefile.Read(in, rr.DefaultMaxPixels)
+	if err != nil {
+		return err
+	}
+	if err := frame.CheckArea(picture.Size, maxPixels); err != nil {
+		return err
+	}
+	var elapsed time.Duration
+	for decoded, err := range picture.Frames {
+		if err != nil {
+			return err
+		}
+		f, err := fromImage(decoded.Image)
+		if err != nil {
+			return err
+		}
+		f.Moving, f.Time, f.Hint, f.Notes = picture.Count > 1, elapsed, hintFor(picture.Lossy()), picture.Warnings
+		if err := p.put(f); err != nil {
+			return err
+		}
+		elapsed += cmp.Or(decoded.Delay(), undelayed)
+	}
+	p.gap = elapsed + p.shift - p.last
+	return nil
+}
+
+func (p *play) video(ctx context.Context, in io.Reader, path string) (err error) {
+	var r *video.Reader
+	if path == "" {
+		r, err = video.OpenStream(in)
+	} else {
+		r, err = video.Open(ctx, path)
+	}
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	notes := notesOn(r.Info)
+	for err = frame.CheckArea(r.Size, maxPixels); err == nil; {
+		f := Frame{Pixels: frame.New(r.Format, r.Size), Moving: true, Hint: hintFor(r.Lossy), Notes: notes}
+		if f.Time, err = r.Read(f.Pixels); err == nil {
+			err = p.put(f)
+		}
+	}
+	return unlessEOF(err)
+}
+
+// notesOn adds to the reader's notes what a player would correct and the viewer does not.
+func notesOn(info video.Info) []string {
+	notes := info.Notes
+	if a := info.Aspect; a.Num != a.Den {
+		notes = append(notes, fmt.Sprintf("its pixels are %d:%d and are shown square, so the picture looks squeezed", a.Num, a.Den))
+	}
+	if info.Interlaced {
+		notes = append(notes, "it is interlaced and is shown combed: deinterlace it first, as ffmpeg's -vf bwdif does")
+	}
+	return notes
+}
+
+// recording reads one frame ahead, to tell a recorded picture from a clip.
+func (p *play) recording(in io.Reader) error {
+	r, err := replay.NewReader(in, 4*maxPixels)
+	if err == nil && p.model == nil {
+		p.model, err = ParseModel("recorded", r.Options().ModelData)
+	}
+	if err != nil {
+		return err
+	}
+	pixels, hint, err := r.Next()
+	for err == nil {
+		f := Frame{
+			Pixels: pixels, Time: time.Duration(p.index) * untimed,
+			Hint: model.Source(hint), Model: p.model, Wrap: r.Options().Edge == rr.EdgeWrap,
+		}
+		pixels, hint, err = r.Next()
+		f.Moving = p.index > 0 || err == nil
+		if err := p.put(f); err != nil {
+			return err
+		}
+	}
+	return unlessEOF(err)
+}
+
+func unlessEOF(err error) error {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that is cut off
+		return nil
+	}
+	return err
+}

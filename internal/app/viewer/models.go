@@ -1,0 +1,67 @@
+package viewer
+
+import (
+	"image"
+	"slices"
+
+	"twofold/internal/app/viewer/media"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
+	"twofold/rr/weights"
+)
+
+// models is the built-in models, from the quickest to the sharpest, and then the user's files.
+type models []*media.Model
+
+// loadModels loads the built-in models and the named ones.
+func loadModels(read func(name string) ([]byte, error), names ...string) (all models, err error) {
+	for _, name := range append(weights.Names(), names...) {
+		if name == "" || all.named(name) != nil {
+			continue
+		}
+		file, err := read(name)
+		if err != nil {
+			return nil, err
+		}
+		m, err := media.ParseModel(name, file)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, m)
+	}
+	return all, nil
+}
+
+// named returns nil for any other name.
+func (all models) named(name string) *media.Model {
+	if i := slices.IndexFunc(all, func(m *media.Model) bool { return m.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// costs returns the work of each built-in model, for the governor.
+func (all models) costs() []float64 {
+	costs := make([]float64, len(weights.Names()))
+	for i := range costs {
+		for _, stage := range plan.NewPass(all[i].Model, frame.RGBA8, image.Pt(64, 64)).Stages {
+			costs[i] += float64(stage.MACs())
+		}
+	}
+	return costs
+}
+
+// modelFor also returns the governor's level if the choice is the governor's, and else -1.
+func (a *app) modelFor(f media.Frame) (m *media.Model, level int) {
+	switch {
+	case a.named != nil:
+		return a.named, -1
+	case a.record != nil:
+		return a.record.model, -1
+	case f.Model != nil:
+		return f.Model, -1
+	case f.Moving:
+		return a.models[a.governor.Level()], a.governor.Level()
+	}
+	return a.models.named("default"), -1
+}

@@ -1,0 +1,216 @@
+//go:build cgo
+
+package cpu
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+
+	processor "golang.org/x/sys/cpu"
+
+	"twofold/internal/network/backend"
+	"twofold/internal/network/exact"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/network/reference"
+	"twofold/internal/pixels/frame"
+)
+
+func open(tb testing.TB, set string) backend.Backend {
+	tb.Helper()
+	b, err := New(set)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(b.Close)
+	return b
+}
+
+// newJob returns a job on noise whose strength changes from row to row, from flat to the whole range.
+func newJob(m *model.Model, format frame.Format, size image.Point) *backend.Job {
+	src, random := frame.New(format, size), rand.New(rand.NewPCG(uint64(size.X), uint64(size.Y)))
+	for p := range format.Planes() {
+		for y := range src.Rows(p) {
+			row := src.Row(p, y)
+			for i := range row {
+				row[i] = byte(100 + random.IntN(256>>(y%9)))
+			}
+		}
+	}
+	dst := frame.New(format, size.Mul(2))
+	return &backend.Job{
+		Pass: plan.NewPass(m, format, size), Source: model.Source(size.X % model.Sources),
+		Src: src, Dst: dst, Keep: dst.Bounds(),
+	}
+}
+
+// trace returns every stage's output, and then the frame's.
+func trace(t *testing.T, b backend.Backend, job backend.Job) (outputs [][]byte) {
+	t.Helper()
+	job.Dst = frame.New(job.Dst.Format, job.Dst.Size)
+	job.Trace = func(_ int, out []byte) { outputs = append(outputs, slices.Clone(out)) }
+	if err := b.Run(t.Context(), &job); err != nil {
+		t.Error(err)
+	}
+	return append(outputs, job.Dst.Planes[0].Pix)
+}
+
+func compare(t *testing.T, set string, job *backend.Job, got, want [][]byte) {
+	t.Helper()
+	for stage := range want {
+		for i := range want[stage] {
+			if got[stage][i] != want[stage][i] {
+				t.Errorf("%s, %v: output %d of %d differs at byte %d: %#x, want %#x",
+					set, job.Src.Size, stage, len(want), i, got[stage][i], want[stage][i])
+				return
+			}
+		}
+	}
+}
+
+// scaled multiplies the weights that feed attention and the MLP, and those of the stages that are no blocks.
+func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
+	t.Helper()
+	for i := range m.Layers {
+		l := &m.Layers[i]
+		for _, w := range [][]float32{l.Query.W, l.Key.W, l.Value.W, l.Up.W, l.Linear.W} {
+			for j := range w {
+				w[j] = exact.QWeight(w[j] * factor)
+			}
+		}
+	}
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// extreme returns a model whose convolution takes activations of ±4 to the bound on sums, with the largest weights on
+// all nine taps. That gives the largest terms that convolution.h can meet.
+func extreme(t *testing.T) *model.Model {
+	t.Helper()
+	m := model.Random(9, 1, "b")
+	gather, conv := &m.Layers[0], &m.Layers[1].Conv
+	for i := range gather.Hint {
+		gather.Hint[i] = float32(i%3-1) * 100
+	}
+	for i := range gather.Linear.W {
+		gather.Linear.W[i] = float32(i%5 - 2)
+	}
+	clear(conv.W)
+	for r := range conv.Rows {
+		for i := range 15 {
+			tap, channel := i%9, (r+i/9)%model.Channels
+			conv.Row(r)[tap*model.Channels+channel] = float32(8 - r*tap/4%2*16)
+		}
+	}
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// withHidden returns a model of one block with the given hidden width.
+func withHidden(t *testing.T, width int) *model.Model {
+	t.Helper()
+	m := model.Random(10, 1, "B")
+	l := &m.Layers[1]
+	resized := func(v []float32, n int) []float32 { return slices.Repeat(v, 2)[:n] }
+	n := width * model.Channels
+	l.Hidden = width
+	l.Up = model.Matrix{Rows: width, Cols: model.Channels, W: resized(l.Up.W, n), Bias: resized(l.Up.Bias, width)}
+	l.Down = model.Matrix{Rows: model.Channels, Cols: width, W: resized(l.Down.W, n), Bias: l.Down.Bias}
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// A set that went missing would only be slow, and would drop out of the next test unseen.
+func TestEverySetOfTheProcessorIsOffered(t *testing.T) {
+	for set, want := range map[string]bool{
+		"avx512": processor.X86.HasAVX512F && processor.X86.HasAVX512VNNI,
+		"avx2":   processor.X86.HasAVX2 && processor.X86.HasFMA,
+		"neon":   runtime.GOARCH == "arm64",
+		"plain":  true,
+	} {
+		if slices.Contains(Sets(), set) != want {
+			t.Errorf("the sets are %v; want %s among them: %v", Sets(), set, want)
+		}
+	}
+	t.Log(Sets())
+}
+
+func TestEverySetMatchesTheReferenceAtEveryStage(t *testing.T) {
+	backends := map[string]backend.Backend{}
+	for _, set := range Sets() {
+		backends[set] = open(t, set)
+	}
+	for _, job := range []*backend.Job{
+		newJob(model.Random(1, 1, "bvB^b"), frame.RGBA8, image.Pt(1, 1)),
+		newJob(model.Random(2, 2, "bvb^b"), frame.RGBA16, image.Pt(1, 2)),
+		newJob(model.Random(3, 1, "bvvb^^B"), frame.RGBA16, image.Pt(7, 9)),
+		newJob(model.Random(4, 2, "Bb"), frame.RGBA8, image.Pt(34, 17)),
+		newJob(model.Random(5, 1, "bb"), frame.RGBA8, image.Pt(24, 20)),
+		newJob(model.Random(6, 1, "v^"), frame.RGBA8, image.Pt(131, 10)),
+		newJob(model.Random(7, 2, "v^"), frame.RGBA16, image.Pt(261, 11)),
+		newJob(scaled(t, model.Random(8, 1, "bb"), 4), frame.RGBA16, image.Pt(16, 12)),
+		newJob(scaled(t, model.Random(8, 1, "bb"), 1.0/16), frame.RGBA8, image.Pt(12, 12)),
+		newJob(extreme(t), frame.RGBA8, image.Pt(16, 16)),
+		newJob(withHidden(t, model.HiddenStep), frame.RGBA8, image.Pt(8, 8)),
+		newJob(withHidden(t, model.MaxHidden), frame.RGBA8, image.Pt(8, 8)),
+	} {
+		want := trace(t, reference.Backend{}, *job)
+		for set, b := range backends {
+			compare(t, set, job, trace(t, b, *job), want)
+		}
+	}
+}
+
+func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
+	b, m := open(t, ""), model.Random(1, 1, "bvb^")
+	var group sync.WaitGroup
+	for i := range 3 * passesAtOnce {
+		job := newJob(m, frame.RGBA8, image.Pt(40+i, 9))
+		want := trace(t, b, *job)
+		group.Go(func() {
+			for range 2 {
+				compare(t, "concurrent", job, trace(t, b, *job), want)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestRunningAgainAllocatesNothing(t *testing.T) {
+	b, job := open(t, ""), newJob(model.Random(1, 1, "bvb^"), frame.RGBA8, image.Pt(40, 9))
+	if n := testing.AllocsPerRun(3, func() { _ = b.Run(t.Context(), job) }); n != 0 {
+		t.Errorf("%v allocations a run", n)
+	}
+}
+
+func TestCancellingLeavesTheOutputAlone(t *testing.T) {
+	job := newJob(model.Random(1, 1, "bb"), frame.RGBA8, image.Pt(40, 30))
+	ctx, cancel := context.WithCancel(t.Context())
+	stages := 0
+	job.Trace = func(int, []byte) { stages++; cancel() }
+	if err := open(t, "").Run(ctx, job); !errors.Is(err, context.Canceled) || stages != 1 {
+		t.Errorf("got %v after %d stages, want cancellation after one", err, stages)
+	}
+	if pix := job.Dst.Planes[0].Pix; bytes.Count(pix, []byte{0}) != len(pix) {
+		t.Error("the output was written")
+	}
+}
+
+func TestUnknownSetIsUnavailable(t *testing.T) {
+	if _, err := New("mmx"); !errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+}

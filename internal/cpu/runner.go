@@ -1,0 +1,147 @@
+package cpu
+
+/*
+#include <stdlib.h>
+#include "kernel.h"
+
+static void run(const struct kernel *k, const struct stage *s, const void *weights, uint8_t *arena, int x, int y) {
+	k->run(s, weights, arena, x, y);
+}
+*/
+import "C"
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/ycbcr"
+)
+
+// unitsAtOnce is how many neighbouring units a core takes: a fraction of a millisecond, after which it may be cancelled.
+const unitsAtOnce = 8
+
+var kinds = map[model.Kind]C.int32_t{
+	model.Gather: C.GATHER, model.Block: C.BLOCK, model.Merge: C.MERGE, model.Expand: C.EXPAND, model.Head: C.HEAD,
+}
+
+// runner owns an arena, and spreads one stage at a time over the cores.
+type runner struct {
+	kernel *C.struct_kernel
+	arena  []byte // C's memory, since the collector would let the heap grow by as much again
+
+	// The stage under way.
+	done      <-chan struct{}
+	stage     *plan.Stage
+	described *C.struct_stage
+	weights   unsafe.Pointer
+	units     image.Point
+	taken     atomic.Int64
+
+	helpers sync.WaitGroup
+	help    func() // made once, so that starting a goroutine allocates nothing
+}
+
+func newRunner(kernel *C.struct_kernel) *runner {
+	r := &runner{kernel: kernel, described: new(C.struct_stage)}
+	r.help = func() {
+		defer r.helpers.Done()
+		r.work()
+	}
+	return r
+}
+
+// reserve makes the arena hold at least the given number of bytes.
+func (r *runner) reserve(bytes int) error {
+	if bytes <= len(r.arena) {
+		return nil
+	}
+	r.release()
+	memory := C.calloc(C.size_t(bytes), 1)
+	if memory == nil {
+		return fmt.Errorf("%w: the CPU needs %d bytes", backend.ErrOutOfMemory, bytes)
+	}
+	r.arena = unsafe.Slice((*byte)(memory), bytes)
+	return nil
+}
+
+func (r *runner) release() {
+	C.free(unsafe.Pointer(unsafe.SliceData(r.arena)))
+	r.arena = nil
+}
+
+// run does one stage, unless ctx ends first.
+func (r *runner) run(ctx context.Context, s *plan.Stage, weights unsafe.Pointer, source model.Source) error {
+	r.done, r.stage, r.weights, r.units = ctx.Done(), s, weights, units(s)
+	if s.Layer != nil {
+		*r.described = describe(s, source)
+	}
+	r.taken.Store(0)
+	for range min(runtime.GOMAXPROCS(0)-1, (r.units.X*r.units.Y-1)/unitsAtOnce) {
+		r.helpers.Add(1)
+		go r.help()
+	}
+	r.work()
+	r.helpers.Wait()
+	return ctx.Err()
+}
+
+// work runs units until none is left.
+func (r *runner) work() {
+	count := r.units.X * r.units.Y
+	for {
+		first := int(r.taken.Add(unitsAtOnce)) - unitsAtOnce
+		if first >= count {
+			return
+		}
+		select {
+		case <-r.done:
+			return
+		default:
+			r.runUnits(first, min(first+unitsAtOnce, count))
+		}
+	}
+}
+
+func (r *runner) runUnits(first, end int) {
+	if r.stage.Layer == nil {
+		ycbcr.Run(r.stage, r.arena, first, end)
+		return
+	}
+	for i := first; i < end; i++ {
+		C.run(r.kernel, r.described, r.weights, (*C.uint8_t)(&r.arena[0]), C.int(i%r.units.X), C.int(i/r.units.X))
+	}
+}
+
+// units returns how many units of work a stage has, across and down.
+func units(s *plan.Stage) image.Point {
+	tokens := s.In.Size
+	switch s.Kind {
+	case plan.Unpack, plan.Pack:
+		return image.Pt(1, s.Out.Size.Y)
+	case model.Block:
+		return s.Windows()
+	case model.Gather, model.Merge:
+		tokens = s.Out.Size
+	}
+	return image.Pt((tokens.X+C.UNIT-1)/C.UNIT, tokens.Y)
+}
+
+func describe(s *plan.Stage, source model.Source) C.struct_stage {
+	grid := func(r plan.Region) C.struct_grid {
+		return C.struct_grid{offset: C.int32_t(r.Offset), width: C.int32_t(r.Size.X), height: C.int32_t(r.Size.Y)}
+	}
+	return C.struct_stage{
+		kind: kinds[s.Kind], token: C.int32_t(s.Token), source: C.int32_t(source),
+		shift: C.int32_t(s.Layer.Shift), hidden: C.int32_t(s.Layer.Hidden),
+		depth: C.int32_t(max(s.In.Format.Depth, s.Out.Format.Depth)),
+		in:    grid(s.In), skip: grid(s.Skip), out: grid(s.Out),
+	}
+}

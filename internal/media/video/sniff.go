@@ -1,0 +1,46 @@
+package video
+
+import (
+	"bytes"
+	"slices"
+
+	"twofold/internal/media/video/y4m"
+)
+
+// signatures holds bytes that containers have at fixed offsets. Playlists, which would make ffmpeg open other files,
+// are left out on purpose.
+var signatures = []map[int]string{
+	{0: y4m.Magic},
+	{4: "ftyp"}, {4: "moov"}, {4: "mdat"}, {4: "wide"}, {4: "free"}, {4: "styp"}, // MP4 and QuickTime
+	{0: "\x1a\x45\xdf\xa3"}, // Matroska and WebM
+	{0: "RIFF", 8: "AVI "},
+	{0: "OggS"}, {0: "FLV\x01"}, {0: "DKIF"}, {0: ".RMF"}, {0: "nut/multimedia"},
+	{0: "\x30\x26\xb2\x75\x8e\x66\xcf\x11"},      // ASF
+	{0: "\x06\x0e\x2b\x34"},                      // MXF
+	{0: "\x1f\x07\x00"},                          // DV
+	{0: "\x00\x00\x01"}, {0: "\x00\x00\x00\x01"}, // MPEG program streams and bare H.26x
+	{0: "G", 188: "G", 376: "G"}, {4: "G", 196: "G", 388: "G"}, // MPEG transport streams, without and with time codes
+}
+
+// stillBrands mark AVIF and HEIF pictures, which start as MP4 does.
+var stillBrands = []string{"ftypavif", "ftypheic", "ftypheix", "ftypmif1"}
+
+// IsVideo reports whether a file that starts with head, its first 512 bytes, is a video.
+func IsVideo(head []byte) bool {
+	has := func(offset int, text string) bool {
+		return bytes.HasPrefix(head[min(offset, len(head)):], []byte(text))
+	}
+	if slices.ContainsFunc(stillBrands, func(brand string) bool { return has(4, brand) }) {
+		return false
+	}
+	return slices.ContainsFunc(signatures, func(signature map[int]string) bool {
+		for offset, text := range signature {
+			if !has(offset, text) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func isY4M(head []byte) bool { return bytes.HasPrefix(head, []byte(y4m.Magic)) }

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"image"
+
+	"twofold/internal/network/model"
+	"twofold/internal/pixels/frame"
+)
+
+const (
+	// maxArena keeps offsets within the shaders' 32-bit arithmetic. Larger tiles would save under 10% of the work.
+	maxArena = 1 << 30
+	// maxTile keeps a dispatch within the 65535 workgroups along an axis that every Vulkan device allows.
+	maxTile = 1 << 15
+)
+
+// ErrNoRoom means that not even the smallest tile fits the arena.
+var ErrNoRoom = errors.New("too little memory for the smallest tile")
+
+// Limits is what a device allows.
+type Limits struct {
+	Arena int // bytes
+}
+
+// Tile is a part of a frame that is run as a picture of its own. Its margin makes Keep equal to the untiled result.
+type Tile struct {
+	Pass *Pass           // shared by all tiles of the same size
+	In   image.Rectangle // the input pixels to run, margin included
+	Keep image.Rectangle // the part of the pass's output to keep
+	Out  image.Rectangle // where Keep goes in the upscaled frame
+}
+
+// Plan is how one frame is run.
+type Plan struct {
+	Tiles []Tile
+	Arena int // the largest of any pass
+}
+
+// New plans a frame. Tiles keep at most tile input pixels a side, rounded up to Grid; if tile is 0, or too large for
+// the limits, they are as large as fits.
+func New(m *model.Model, format frame.Format, size image.Point, tile int, limits Limits) (*Plan, error) {
+	if size.X < 1 || size.Y < 1 {
+		return nil, fmt.Errorf("a frame of %dx%d pixels is empty", size.X, size.Y)
+	}
+	if tile <= 0 || tile > maxTile {
+		tile = maxTile
+	}
+	grid := Grid(m)
+	side := image.Pt(roundUp(min(tile, size.X), grid), roundUp(min(tile, size.Y), grid))
+	for {
+		columns, rows := cut(m, format, size.X, side.X), cut(m, format, size.Y, side.Y)
+		largest := NewPass(m, format, image.Pt(widest(columns), widest(rows)))
+		if largest.Arena <= min(limits.Arena, maxArena) {
+			return assemble(largest, columns, rows), nil
+		}
+		switch {
+		case side.X > side.Y:
+			side.X = narrower(side.X, size.X, grid)
+		case side.Y > grid:
+			side.Y = narrower(side.Y, size.Y, grid)
+		default:
+			return nil, fmt.Errorf("%w: it needs %d bytes, and %d are allowed", ErrNoRoom, largest.Arena, limits.Arena)
+		}
+	}
+}
+
+// narrower returns the next smaller side that cuts n pixels into nearly equal tiles.
+func narrower(side, n, grid int) int {
+	count := roundUp(n, side)/side + 1
+	return min(side-grid, roundUp(roundUp(n, count)/count, grid))
+}
+
+// strip is a tile along one axis.
+type strip struct{ keep, in span }
+
+func cut(m *model.Model, format frame.Format, n, side int) []strip {
+	var strips []strip
+	for lo := 0; lo < n; lo += side {
+		keep := span{lo, min(lo+side, n)}
+		strips = append(strips, strip{keep, reach(m, format, keep, n)})
+	}
+	return strips
+}
+
+func widest(strips []strip) int {
+	width := 0
+	for _, s := range strips {
+		width = max(width, s.in.hi-s.in.lo)
+	}
+	return width
+}
+
+func assemble(largest *Pass, columns, rows []strip) *Plan {
+	p := &Plan{}
+	passes := map[image.Point]*Pass{largest.Input.Size: largest}
+	for _, y := range rows {
+		for _, x := range columns {
+			in := image.Rect(x.in.lo, y.in.lo, x.in.hi, y.in.hi)
+			out := image.Rect(2*x.keep.lo, 2*y.keep.lo, 2*x.keep.hi, 2*y.keep.hi)
+			if passes[in.Size()] == nil {
+				passes[in.Size()] = NewPass(largest.Model, largest.Input.Format, in.Size())
+			}
+			pass := passes[in.Size()]
+			p.Tiles = append(p.Tiles, Tile{Pass: pass, In: in, Keep: out.Sub(in.Min.Mul(2)), Out: out})
+			p.Arena = max(p.Arena, pass.Arena)
+		}
+	}
+	return p
+}

@@ -1,0 +1,188 @@
+package ycbcr
+
+import (
+	"bytes"
+	"image"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
+	"twofold/internal/pixels/frame"
+)
+
+func formats() (all []frame.Format) {
+	for _, layout := range []frame.Layout{frame.YCbCr420, frame.YCbCr422, frame.YCbCr444} {
+		for _, depth := range []int{8, 10, 16} {
+			for i := range 18 {
+				all = append(all, frame.Format{
+					Layout: layout, Depth: depth, Matrix: frame.Matrix(i % 3), Siting: frame.Siting(i / 3 % 3), FullRange: i >= 9,
+				})
+			}
+		}
+	}
+	return all
+}
+
+var anyModel = model.Random(1, 1, "b")
+
+// rig is the two stages with a bilinear enlargement in place of the network.
+type rig struct {
+	unpack, pack *plan.Stage
+	arena        []byte
+	Conversion
+}
+
+func newRig(f frame.Format, size image.Point) *rig {
+	pass := plan.NewPass(anyModel, f, size)
+	return &rig{&pass.Stages[0], &pass.Stages[len(pass.Stages)-1], make([]byte, pass.Arena), NewConversion(f)}
+}
+
+// run upscales the frame whose samples are given, and returns the result.
+func (r *rig) run(sample func(plane, x, y int) int) frame.Frame {
+	src := r.unpack.In.Frame(r.arena)
+	eachSample(src, func(p, x, y int) { r.store(src.Row(p, y), x, int32(sample(p, x, y))<<(20-r.Depth)) })
+	Run(r.unpack, r.arena, 0, src.Size.Y)
+	small, large := r.unpack.Out.Frame(r.arena), r.pack.In.Frame(r.arena)
+	eachSample(large, func(_, x, y int) {
+		x0, x1 := between(x, small.Size.X, Full)
+		y0, y1 := between(y, small.Size.Y, Full)
+		for c := 0; c < 6; c += 2 {
+			at := func(x, y int) int { return int(small.Row(0, y)[8*x+c])<<8 | int(small.Row(0, y)[8*x+c+1]) }
+			v := (9*at(x0, y0) + 3*at(x1, y0) + 3*at(x0, y1) + at(x1, y1) + 8) >> 4
+			large.Row(0, y)[8*x+c], large.Row(0, y)[8*x+c+1] = byte(v>>8), byte(v)
+		}
+	})
+	Run(r.pack, r.arena, 0, large.Size.Y)
+	return r.pack.Out.Frame(r.arena)
+}
+
+func (r *rig) code(f frame.Frame, plane, x, y int) int {
+	return int(r.load(f.Row(plane, y), x) >> (16 - r.Depth))
+}
+
+func eachSample(f frame.Frame, visit func(plane, x, y int)) {
+	for p := range f.Format.Planes() {
+		size := f.Format.PlaneRect(p, f.Bounds()).Size()
+		for i := range size.X * size.Y {
+			visit(p, i%size.X, i/size.X)
+		}
+	}
+}
+
+func TestEveryFlatColourKeepsItsCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, f := range formats() {
+		r, top := newRig(f, image.Pt(3, 1)), 1<<f.Depth-1
+		for i := range 27 + 256 + 100 {
+			colour := [3]int{random.IntN(top + 1), random.IntN(top + 1), random.IntN(top + 1)}
+			if i < 27 { // the corners, edges and faces of the box of codes
+				colour = [3]int{i % 3 * top / 2, i / 3 % 3 * top / 2, i / 9 * top / 2}
+			} else if i < 27+256 {
+				colour = [3]int{(i - 27) * top / 255, top/2 + 1, top/2 + 1}
+			}
+			out := r.run(func(p, _, _ int) int { return colour[p] })
+			eachSample(out, func(p, x, y int) {
+				if got := r.code(out, p, x, y); got != colour[p] {
+					t.Fatalf("%+v: plane %d of %v became %d", f, p, colour, got)
+				}
+			})
+		}
+	}
+}
+
+func TestTheNetworkSeesTrueRGB(t *testing.T) {
+	weights := map[frame.Matrix][2]float64{frame.BT601: {.299, .114}, frame.BT709: {.2126, .0722}, frame.BT2020: {.2627, .0593}}
+	for _, f := range formats() {
+		r, kr, kb := newRig(f, image.Pt(1, 1)), weights[f.Matrix][0], weights[f.Matrix][1]
+		unit := float64(int(1) << (f.Depth - 8))
+		black, lumaSpan, chromaSpan := 16*unit, 219*unit, 224*unit
+		if f.FullRange {
+			black, lumaSpan, chromaSpan = 0, 256*unit-1, 256*unit-1
+		}
+		codes := [3]float64{130 * unit, 100 * unit, 170 * unit}
+		y, cb, cr := (codes[0]-black)/lumaSpan, (codes[1]-128*unit)/chromaSpan, (codes[2]-128*unit)/chromaSpan
+		red, blue := y+2*(1-kr)*cr, y+2*(1-kb)*cb
+		r.run(func(p, _, _ int) int { return int(codes[p]) })
+		gotR, gotG, gotB := colourAt(r.unpack.Out.Of(r.arena), 0)
+		for c, want := range [3]float64{red, (y - kr*red - kb*blue) / (1 - kr - kb), blue} {
+			if got := float64([3]int32{gotR, gotG, gotB}[c]); math.Abs(got-want*0xffff) > 6 {
+				t.Errorf("%+v: primary %d is %.0f, want %.0f", f, c, got, want*0xffff)
+			}
+		}
+	}
+}
+
+func TestNoiseOutsideTheCubeKeepsItsMean(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, f := range formats() {
+		r, unit := newRig(f, image.Pt(24, 24)), 1<<(f.Depth-8)
+		var in, out, inCount, outCount [3]float64
+		got := r.run(func(p, _, _ int) int {
+			v := ([3]int{190, 180, 20}[p] + random.IntN(45)) * unit
+			in[p], inCount[p] = in[p]+float64(v), inCount[p]+1
+			return v
+		})
+		eachSample(got, func(p, x, y int) { out[p], outCount[p] = out[p]+float64(r.code(got, p, x, y)), outCount[p]+1 })
+		for p := range in {
+			if shift := (out[p]/outCount[p] - in[p]/inCount[p]) / float64(unit); math.Abs(shift) > 0.3 {
+				t.Errorf("%+v: plane %d moved by %.2f levels", f, p, shift)
+			}
+		}
+	}
+}
+
+// A ramp shows where samples are taken to lie: each must have the ramp's value at its own place in the picture.
+func TestChromaStaysInPlace(t *testing.T) {
+	offsets := map[frame.Siting][2]float64{frame.Left: {.5, 1}, frame.Center: {1, 1}, frame.TopLeft: {.5, .5}}
+	for _, f := range formats() {
+		place := func(axis, i int) float64 { // in luma pixels from the picture's corner
+			if f.Layout == frame.YCbCr444 || f.Layout == frame.YCbCr422 && axis == 1 {
+				return float64(i) + .5
+			}
+			return float64(2*i) + offsets[f.Siting][axis]
+		}
+		r, unit := newRig(f, image.Pt(16, 16)), float64(int(1)<<(f.Depth-8))
+		ramp := func(p, x, y int, scale float64) float64 {
+			return unit * [3]float64{128, 32 + 12*place(0, x)/scale, 32 + 12*place(1, y)/scale}[p]
+		}
+		out := r.run(func(p, x, y int) int { return int(ramp(p, x, y, 1)) })
+		middle := f.PlaneRect(1, image.Rect(10, 10, 22, 22))
+		eachSample(out, func(p, x, y int) {
+			got, want := float64(r.code(out, p, x, y)), ramp(p, x, y, 2)
+			if image.Pt(x, y).In(middle) && math.Abs(got-want) > unit {
+				t.Fatalf("%+v: plane %d at %d,%d is %.0f, want %.0f", f, p, x, y, got, want)
+			}
+		})
+	}
+}
+
+func TestRowsMayBeSplitAndLeaveNothingStale(t *testing.T) {
+	for _, f := range formats() {
+		r := newRig(f, image.Pt(7, 5))
+		r.run(func(p, x, y int) int { return (p*91 + x*x*37 + y*53) % 256 << (f.Depth - 8) })
+		want := bytes.Clone(r.pack.Out.Of(r.arena))
+		copy(r.pack.Out.Of(r.arena), bytes.Repeat([]byte{0xaa}, len(want)))
+		allocations := testing.AllocsPerRun(1, func() {
+			for y := range r.pack.Out.Size.Y {
+				Run(r.pack, r.arena, y, y+1)
+			}
+		})
+		if allocations != 0 || !bytes.Equal(r.pack.Out.Of(r.arena), want) {
+			t.Fatalf("%+v: row by row gives other bytes, or allocates (%v)", f, allocations)
+		}
+	}
+}
+
+func Benchmark720p(b *testing.B) {
+	r := newRig(frame.Format{Layout: frame.YCbCr420, Depth: 8}, image.Pt(1280, 720))
+	for _, s := range []*plan.Stage{r.unpack, r.pack} {
+		b.Run(s.Name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				Run(s, r.arena, 0, s.Out.Size.Y)
+			}
+		})
+	}
+}
