@@ -2,6 +2,8 @@
 package testenv
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,4 +35,32 @@ func Tool(tb testing.TB, name string) string {
 		tb.Fatalf("this test needs %s: %v", name, err)
 	}
 	return path
+}
+
+// Extra marks a test as one of a group whose tools Debian does not offer, such as "matrix kernels". It runs where
+// TWOFOLD_TESTS is "all", as in CI, and is skipped elsewhere. The group is then added to the file that TWOFOLD_SKIPPED
+// names, so that scripts/test.sh can say what it left out.
+func Extra(tb testing.TB, group string) {
+	tb.Helper()
+	if All() {
+		return
+	}
+	if path := os.Getenv("TWOFOLD_SKIPPED"); path != "" {
+		if err := appendLine(path, group); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	tb.Skipf("the tests of %s need the tools of scripts/setup.sh --all", group)
+}
+
+// All reports whether the tests may count on every tool of scripts/setup.sh --all.
+func All() bool { return os.Getenv("TWOFOLD_TESTS") == "all" }
+
+func appendLine(path, line string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, line)
+	return errors.Join(err, file.Close())
 }
