@@ -19,6 +19,7 @@ const (
 	exitOK      = 0
 	exitFailure = 1
 	exitUsage   = 2
+	exitDamaged = 3
 )
 
 // pipe is the name of standard input or output.
@@ -28,6 +29,13 @@ const pipe = "-"
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// damagedError means that the output was written, with all that could be had, but that the input was damaged.
+type damagedError struct{ error }
+
+func (e damagedError) Unwrap() error { return e.error }
+
+func isDamaged(err error) bool { return errors.As(err, new(damagedError)) }
 
 // command is one run of the program.
 type command struct {
@@ -57,6 +65,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if errors.As(err, new(usageError)) || errors.Is(err, rr.ErrOption) {
 		c.console.print("Usage: " + Synopsis + " (see --help)\n")
 		return exitUsage
+	}
+	if isDamaged(err) {
+		return exitDamaged
 	}
 	return exitFailure
 }
@@ -93,7 +104,10 @@ func (c *command) upscale(ctx context.Context) (err error) {
 		}
 		return j.runFile(ctx)
 	})
-	return errors.Join(err, j.report(err))
+	if reportErr := j.report(err); reportErr != nil && (err == nil || isDamaged(err)) {
+		return reportErr
+	}
+	return err
 }
 
 func (c *command) checkNames() error {

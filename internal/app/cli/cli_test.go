@@ -151,10 +151,20 @@ func TestSizes(t *testing.T) {
 	for flags, want := range map[string]image.Point{
 		"-s 1": {5, 3}, "-s 1.1": {6, 3}, "-s 1.5": {8, 5}, "-s 4/3": {7, 4}, "-s 8": {40, 24},
 		"--size 11x4": {11, 4}, "--size 11x": {11, 7}, "--size X9": {15, 9}, "--size 1x": {1, 1},
+		"--fit 20x20": {20, 12}, "--fit 99x6": {10, 6}, "--fit 2x2": {2, 1},
 	} {
 		expect(t, exitOK, "a.png b.png "+flags)
 		if got := load(t, "b.png").Bounds().Size(); got != want {
 			t.Errorf("%s: %v, want %v", flags, got, want)
+		}
+	}
+}
+
+func TestFitGivesSquarePixels(t *testing.T) {
+	fit := sizing{box: image.Pt(1920, 1080)}
+	for shape, want := range map[image.Point]image.Point{{32, 27}: {1920, 1080}, {8, 9}: {1440, 1080}} {
+		if got := fit.apply(image.Pt(720, 480), shape); got != want {
+			t.Errorf("pixels of shape %v: got %v, want %v", shape, got, want)
 		}
 	}
 }
@@ -228,6 +238,7 @@ func TestRecordAndReplay(t *testing.T) {
 
 func TestManualHasEveryFlag(t *testing.T) {
 	manual := string(imagetest.ReadFile(t, "../../../docs/command-line.md"))
+	manual += string(imagetest.ReadFile(t, "../../../docs/video.md"))
 	Flags().VisitAll(func(flag *pflag.Flag) {
 		if !strings.Contains(manual, "`--"+flag.Name) {
 			t.Errorf("--%s is not in the manual", flag.Name)

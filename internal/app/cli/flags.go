@@ -30,9 +30,13 @@ type settings struct {
 	tile                  int
 	size                  sizing
 
-	format  string // in lower case
-	quality int
-	encode  string
+	format   string // in lower case
+	quality  int
+	encode   string
+	metadata metadataRule
+	video    videoSettings
+
+	flags *pflag.FlagSet // tells which ones were given
 
 	force bool
 	shard struct{ k, n int }
@@ -42,11 +46,20 @@ type settings struct {
 	listDevices, selfCheck, version, help bool
 }
 
+// metadataRule is --metadata: how much of what an input says about itself is carried over.
+type metadataRule string
+
+const (
+	metadataSafe metadataRule = "safe" // all but the place where it was taken
+	metadataAll  metadataRule = "all"
+	metadataNone metadataRule = "none"
+)
+
 // spelled holds the flags that need more parsing than pflag gives.
 type spelled struct {
-	scale, size, shard string
-	tiles              []int
-	maxPixels          int64
+	scale, size, fit, shard string
+	tiles                   []int
+	maxPixels               int64
 }
 
 // Flags returns the command's flags, for the man page and shell completions. A
@@ -62,6 +75,7 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.StringVarP(&s.out, "output", "o", "", "the output `PATH`, in place of OUT")
 	f.StringVarP(&raw.scale, "scale", "s", "2", "enlarge `N` times, from 1 to 8; 1.5 and 4/3 work too")
 	f.StringVar(&raw.size, "size", "", "enlarge to `WxH`; Wx and xH keep the shape")
+	f.StringVar(&raw.fit, "fit", "", "make the result as large as fits inside `WxH`")
 	f.StringVarP(&s.model, "model", "n", "default", "the network: fast, default, best or a model `FILE`")
 	f.TextVar(&s.source, "source", rr.SourceAuto, "the `KIND` of input: auto, photo, render (games, UI) or compressed")
 	f.TextVar(&s.edge, "edge", rr.EdgeMirror, "the `RULE` at the picture's edge: mirror, or wrap for tileable textures")
@@ -69,6 +83,8 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT`: png, jpg, webp, tiff, gif; y4m, mp4, mkv and more")
 	f.IntVar(&s.quality, "quality", imagefile.DefaultQuality, "JPEG quality `Q`, from 1 to 100")
 	f.StringVar(&s.encode, "encode", "", "ffmpeg's output `OPTIONS` for video, in place of ours")
+	f.StringVar((*string)(&s.metadata), "metadata", "safe", "`WHICH` metadata to keep: safe (without the place), all or none")
+	f.AddFlagSet(s.video.flags())
 	f.Int64Var(&raw.maxPixels, "max-pixels", rr.DefaultMaxPixels, "refuse a result of more than `N` pixels")
 	f.BoolVar(&s.force, "force", false, "in a folder, do finished pictures again")
 	f.StringVar(&raw.shard, "shard", "", "do only share `K/N` of a folder, K from 1 to N")
@@ -96,18 +112,37 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	return f
 }
 
+// flags returns the flags that apply to video alone.
+func (v *videoSettings) flags() *pflag.FlagSet {
+	f := pflag.NewFlagSet("video", pflag.ContinueOnError)
+	f.SortFlags = false
+	v.define(f)
+	return f
+}
+
+// noteIdleVideoFlags is for a job without a video.
+func (c *command) noteIdleVideoFlags() {
+	new(videoSettings).flags().VisitAll(func(flag *pflag.Flag) {
+		if c.flags.Changed(flag.Name) {
+			c.console.notef("--%s is for video, and has no effect here", flag.Name)
+		}
+	})
+}
+
 var choices = map[string][]string{
-	"model":  {"default", "fast", "best"},
-	"source": {"auto", "photo", "render", "compressed"},
-	"edge":   {"mirror", "wrap"},
-	"format": {"png", "jpg", "webp", "tiff", "gif", "y4m"},
-	"device": {"auto", "cpu", "all"},
-	"kernel": {"auto", "coopmat", "portable", "fp8", "simd", "reference"},
+	"model":    {"default", "fast", "best"},
+	"source":   {"auto", "photo", "render", "compressed"},
+	"edge":     {"mirror", "wrap"},
+	"format":   {"png", "jpg", "webp", "tiff", "gif", "y4m"},
+	"metadata": {"safe", "all", "none"},
+	"device":   {"auto", "cpu", "all"},
+	"kernel":   {"auto", "coopmat", "portable", "fp8", "simd", "reference"},
 }
 
 func parse(args []string) (*settings, error) {
 	s, raw := &settings{}, &spelled{}
 	f := define(s, raw)
+	s.flags = f
 	if err := checkDashes(f, args); err != nil {
 		return nil, err
 	}
@@ -157,6 +192,10 @@ func (s *settings) check(f *pflag.FlagSet, raw *spelled) error {
 	switch {
 	case f.Changed("scale") && f.Changed("size"):
 		return usagef("give --scale or --size, not both")
+	case f.Changed("fit") && (f.Changed("scale") || f.Changed("size")):
+		return usagef("--fit decides the size: give it without --scale and --size")
+	case !slices.Contains(choices["metadata"], string(s.metadata)):
+		return usagef("--metadata %q: give safe, all or none", s.metadata)
 	case s.quality < 1 || s.quality > 100:
 		return usagef("--quality %d: give 1 to 100", s.quality)
 	case raw.maxPixels < 1:
@@ -164,7 +203,7 @@ func (s *settings) check(f *pflag.FlagSet, raw *spelled) error {
 	case len(raw.tiles) > 0 && slices.Min(raw.tiles) < 0:
 		return usagef("--tile %d: give 0 or more", slices.Min(raw.tiles))
 	}
-	return nil
+	return s.video.check(f)
 }
 
 // complete turns checked text into values.
@@ -181,7 +220,7 @@ func (s *settings) complete(raw *spelled) (err error) {
 	if s.shard.k, s.shard.n, err = parseShard(raw.shard); err != nil {
 		return err
 	}
-	s.size, err = parseSizing(raw.scale, raw.size, raw.maxPixels)
+	s.size, err = parseSizing(raw)
 	return err
 }
 

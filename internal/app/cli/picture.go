@@ -62,7 +62,7 @@ func (j *job) readPicture(ctx context.Context, r io.Reader, format imagefile.For
 	if err != nil {
 		return picture{}, err
 	}
-	size, source := j.size.apply(in.Size), sourceFor(j.source, in)
+	size, source := j.size.apply(in.Size, squarePixels), sourceFor(j.source, in)
 	if err := j.size.check(in.Size, size, in.Count); err != nil {
 		return picture{}, err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,18 +26,22 @@ func (j *job) recorded(ctx context.Context, work func() error) error {
 		return usagef("--record needs a file of its own")
 	}
 	atomicfile.RemoveLeftovers(j.recordTo)
-	return atomicfile.Write(j.recordTo, func(w io.Writer) (err error) {
+	var damage error
+	err := atomicfile.Write(j.recordTo, func(w io.Writer) (err error) {
 		if j.recorder, err = replay.NewRecorder(ctx, w, j.options()); err != nil {
 			return err
 		}
 		j.record = func(frame rr.Frame, source rr.Source) error { return j.recorder.AddFrame(ctx, frame, source) }
 		j.force = true // a skipped picture would be missing from the recording
-		if err := work(); err != nil {
+		if err := work(); isDamaged(err) {
+			damage = err
+		} else if err != nil {
 			_ = j.recorder.Close() // the first error is the cause
 			return err
 		}
 		return j.recorder.Close()
 	})
+	return cmp.Or(err, damage)
 }
 
 func (j *job) recordImage(ctx context.Context, img image.Image, source rr.Source) error {
