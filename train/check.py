@@ -27,7 +27,8 @@ def noise(count: int, crop: int, device: str) -> Batch:
     high = torch.randint(256, (count, 2 * crop, 2 * crop, 3), device=device).byte()
     high[1::2] = high[1::2] // 16 + 100
     source = torch.arange(1, count + 1, device=device) % SOURCES
-    return Batch(high[:, ::2, ::2].contiguous(), high, source)
+    strength = torch.arange(1, count + 1, device=device) * 37 % 101
+    return Batch(high[:, ::2, ::2].contiguous(), high, source, strength)
 
 
 def mismatches(shape: Shape, batch: Batch, *, rms: bool) -> dict[str, float]:
@@ -39,15 +40,16 @@ def mismatches(shape: Shape, batch: Batch, *, rms: bool) -> dict[str, float]:
     loss = Loss(torch.tensor(rms, device=shape.device), **terms, twins=1, guard=300.0)
     error, gradient = plain.gradient(weights, batch, loss)
     fused_error, fused_gradient = fused.gradient(weights, batch, loss)
-    pairs = {
-        "sums": (plain.sums(weights, batch), fused.sums(weights, batch)),
-        "error": (error, fused_error),
-    }
+    pairs = {"error": (error, fused_error)}
     wanted, got = shape.split(gradient), shape.split(fused_gradient)
     for stage, name, _, _ in shape.entries:
         pairs[f"{stage.name}.{name}"] = wanted[stage][name], got[stage][name]
     errors = {key: float((a - b).norm() / a.norm()) for key, (a, b) in pairs.items()}
-    return {key: error for key, error in errors.items() if not error < _TOLERANCE}
+    wrong = {key: error for key, error in errors.items() if not error < _TOLERANCE}
+    unequal = plain.sums(weights, batch) != fused.sums(weights, batch)
+    if unequal.any():
+        wrong["share of unequal sums"] = float(unequal.float().mean())
+    return wrong
 
 
 def _time(recipe: Recipe) -> None:
@@ -75,7 +77,7 @@ def main(models: list[str]) -> None:
     for token, outline in ((1, "bvB^"), (2, "bb")):
         # Enough windows that every program loops.
         batch = noise(24, 64 * token, "cuda")
-        errors = mismatches(Shape(token, outline, "cuda"), batch, rms=token == 2)
+        errors = mismatches(Shape(token, outline, "cuda", 50), batch, rms=token == 2)
         print(f"token {token}:", errors or "sums, loss and gradients agree", flush=True)
         wrong |= bool(errors)
     for recipe in recipes:

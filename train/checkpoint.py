@@ -49,11 +49,16 @@ def _read(path: Path) -> tuple[Shape, Tensor, float]:
 
 
 def save(path: Path, shape: Shape, weights: Tensor, progress: float) -> None:
-    """Write path.pt and path.safetensors, each under a temporary name first."""
+    """Write path.pt and path.safetensors."""
     state = io.BytesIO()
     torch.save((shape.token, shape.outline, weights.cpu(), progress), state)
-    files = {".pt": state.getvalue(), ".safetensors": model_file(shape, weights)}
-    for suffix, content in files.items():
-        partial = path.with_suffix(".partial")
-        partial.write_bytes(content)
-        partial.replace(path.with_suffix(suffix))
+    model = model_file(shape, weights)
+    write_whole(path.with_suffix(".pt"), state.getvalue())
+    write_whole(path.with_suffix(".safetensors"), model)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file under a temporary name first, so that it is never half there."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -1,7 +1,8 @@
-"""Writes and reads the model file that docs/model-format.md describes."""
+"""Writes the model file that docs/model-format.md describes, and reads both formats."""
 
 import json
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,12 +10,14 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from train.shape import Grid, Shape, Stage, outline_of
+from train.rounding import Grid, row_steps
+from train.shape import Entry, Shape, Stage, outline_of
 
-# The loader demands 4 * sum|w| + |start| < 512 of every sum. This leaves room for
-# the start and for rounding, which can add a sixteenth.
+# The loader demands that no sum can reach 512. With inputs of at most 4, this total
+# of a row's weights leaves room for the sum's start and for rounding the weights.
 _ROW_BUDGET = 112.0
-_FP8_SCALE = 2
+_FINE_SCALE = 2  # A fine weight is stored as half its value.
+_DTYPES = {torch.float32: "F32", torch.float8_e4m3fn: "F8_E4M3"}
 
 
 def bounded(shape: Shape, weights: Tensor) -> Tensor:
@@ -31,19 +34,57 @@ def bounded(shape: Shape, weights: Tensor) -> Tensor:
 
 
 def model_file(shape: Shape, weights: Tensor) -> bytes:
-    """Return the file of a model."""
+    """Return the file of a model, in format 2."""
+    return safetensors_file(metadata(shape), stored_tensors(shape, weights))
+
+
+def metadata(shape: Shape, version: int = 2) -> dict[str, str]:
+    """Return what a model file says of a shape."""
+    stages = [
+        {key: value for key, value in stage._asdict().items() if value}
+        for stage in shape.stages
+    ]
+    described = {
+        "format": "twofold-model",
+        "version": str(version),
+        "token": str(shape.token),
+        "stages": json.dumps(stages),
+    }
+    if shape.strength is not None:
+        described["strength"] = str(shape.strength)
+    return described
+
+
+def stored_tensors(shape: Shape, weights: Tensor) -> Iterator[tuple[str, Tensor]]:
+    """Yield the name and the content of each tensor of a model's file."""
     if not weights.isfinite().all():
         raise ValueError("training diverged: some weights are not finite")
-    header: dict[str, object] = {"__metadata__": _metadata(shape)}
-    tensors, data = shape.split(bounded(shape, weights).cpu() + 0.0), bytearray()
-    for stage, name, size, grid in shape.entries:
-        values, dtype, begin = tensors[stage][name], "F32", len(data)
-        if grid is Grid.FP8:
-            values, dtype = (values / _FP8_SCALE).to(torch.float8_e4m3fn), "F8_E4M3"
+    # Adding zero turns -0 into 0.
+    tensors = shape.split(bounded(shape, weights).cpu() + 0.0)
+    for entry in shape.entries:
+        values = tensors[entry.stage][entry.name]
+        if entry.grid is Grid.MATRIX:
+            steps = row_steps(values.abs().amax(1))
+            yield _name(entry), (values / steps[:, None]).to(torch.float8_e4m3fn)
+            yield _step_name(entry), steps
+        elif entry.grid is Grid.FINE:
+            yield _name(entry), (values / _FINE_SCALE).to(torch.float8_e4m3fn)
+        else:
+            yield _name(entry), values
+
+
+def safetensors_file(
+    described: dict[str, str], tensors: Iterator[tuple[str, Tensor]]
+) -> bytes:
+    """Return a safetensors file. Unlike the library's, its bytes never vary."""
+    header: dict[str, object] = {"__metadata__": described}
+    data = bytearray()
+    for name, values in tensors:
+        begin = len(data)
         data += values.view(torch.uint8).numpy().tobytes()
-        header[f"{stage.name}.{name}"] = {
-            "dtype": dtype,
-            "shape": size,
+        header[name] = {
+            "dtype": _DTYPES[values.dtype],
+            "shape": values.shape,
             "data_offsets": (begin, len(data)),
         }
     text = json.dumps(header, separators=(",", ":")).encode()
@@ -51,33 +92,45 @@ def model_file(shape: Shape, weights: Tensor) -> bytes:
 
 
 def read_model(path: Path) -> tuple[Shape, Tensor]:
-    """Return the shape and the weights in a model file."""
+    """Return the shape and the weights in a model file.
+
+    Those of format 1 come as they are, and so are not yet quantised for format 2.
+    """
     try:
         with safe_open(path, "pt") as file:
             shape = _shape(path, file.metadata())
-            parts = [
-                file.get_tensor(f"{stage.name}.{name}").float().flatten()
-                for stage, name, _, _ in shape.entries
-            ]
+            return shape, read_weights(file, shape)
     except SafetensorError as error:
         raise ValueError(f"{path}: not a whole model file: {error}") from error
-    return shape, torch.cat(parts) * torch.where(shape.fp8, _FP8_SCALE, 1)
 
 
-def _shape(path: Path, metadata: dict[str, str]) -> Shape:
+def read_weights(file: safe_open, shape: Shape) -> Tensor:
+    """Return the flat vector of an open model file."""
+    has_steps = file.metadata()["version"] != "1"
+    parts = []
+    for entry in shape.entries:
+        values = file.get_tensor(_name(entry)).float()
+        if entry.grid is Grid.MATRIX and has_steps:
+            values = values * file.get_tensor(_step_name(entry))[:, None]
+        elif entry.grid in (Grid.MATRIX, Grid.FINE):
+            values = values * _FINE_SCALE
+        parts.append(values.flatten())
+    return torch.cat(parts)
+
+
+def _shape(path: Path, described: dict[str, str]) -> Shape:
     with suppress(KeyError, TypeError, ValueError):
-        stages = [Stage(**stage) for stage in json.loads(metadata["stages"])]
-        shape = Shape(int(metadata["token"]), outline_of(stages))
-        if metadata == _metadata(shape):
+        stages = [Stage(**stage) for stage in json.loads(described["stages"])]
+        strength = int(described["strength"]) if "strength" in described else None
+        shape = Shape(int(described["token"]), outline_of(stages), strength=strength)
+        if described in (metadata(shape, 1), metadata(shape, 2)):
             return shape
     raise ValueError(f"{path}: not a model that this trainer wrote")
 
 
-def _metadata(shape: Shape) -> dict[str, str]:
-    stages = [{k: v for k, v in s._asdict().items() if v} for s in shape.stages]
-    return {
-        "format": "twofold-model",
-        "version": "1",
-        "token": str(shape.token),
-        "stages": json.dumps(stages),
-    }
+def _name(entry: Entry) -> str:
+    return f"{entry.stage.name}.{entry.name}"
+
+
+def _step_name(entry: Entry) -> str:
+    return _name(entry).removesuffix("weight") + "step"

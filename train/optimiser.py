@@ -6,12 +6,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from train.shape import CHANNELS, Grid, Shape
+from train.rounding import Grid
+from train.shape import CHANNELS, Shape
 
 _MOMENTUM = 0.95
 _SQUARE_MEMORY = 0.99
 _ADAM_RATE = 0.25
-_POSITION_RATE = 1.0
+# A strength is multiplied by up to 100, and a position counts in eighths.
+_OTHER_RATES = {Grid.STRENGTH: _ADAM_RATE / 25, Grid.POSITION: 1.0}
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
@@ -37,7 +39,7 @@ class Optimiser:
                 matrices.append(pad(place, (0, room), value=shape.count))
                 rates.append(math.sqrt(max(1, size[0] / size[1])))
             else:
-                rates.append(_POSITION_RATE if grid is Grid.POSITION else _ADAM_RATE)
+                rates.append(_OTHER_RATES.get(grid, _ADAM_RATE))
         self._matrices = torch.stack(matrices)
         order = torch.arange(self._matrices.numel(), device=weights.device)
         back = order.new_zeros(shape.count + 1)
@@ -53,7 +55,7 @@ class Optimiser:
         ones, whose steps are finer, make up for the rounding.
         """
         rounded = self._shape.quantise(self.weights)
-        settled = self._shape.fp8 & (rounded.abs() > settle_above)
+        settled = self._shape.quantise.e4m3 & (rounded.abs() > settle_above)
         gradient = self._tamed(gradient.masked_fill(settled, 0))
         self._momentum.lerp_(gradient, 1 - _MOMENTUM)
         self._square.lerp_(gradient.square(), 1 - _SQUARE_MEMORY)

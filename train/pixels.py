@@ -19,7 +19,7 @@ def features(low: Tensor, token: int, white: int) -> Tensor:
     values = (around - first) * 2.0**-16
     values[..., own, :] = first[..., 0, :] * 2.0**-18
     values[..., own, 0] -= 0.5
-    return exact.q8(values.flatten(3))
+    return exact.q8_feature(values.flatten(3))
 
 
 def output(sums: Tensor, low: Tensor, token: int, white: int = 255) -> Tensor:

@@ -1,4 +1,4 @@
-"""The network in plain PyTorch. It matches Go's internal/network/reference bit for bit."""
+"""The network in plain PyTorch. It matches Go's reference bit for bit."""
 
 from collections.abc import Iterator
 
@@ -24,6 +24,7 @@ class Plain:
         weights: Tensor,
         low: Tensor,
         source: Tensor,
+        strength: Tensor,
         white: int = 255,
         guard: float = 0,
     ) -> Iterator[Tensor]:
@@ -35,8 +36,10 @@ class Plain:
         for stage, w in self.shape.split(weights).items():
             match stage.kind:
                 case "gather":
-                    hint = w["hint"].index_select(0, source)
-                    x = _apply(w, "", x) + hint[:, None, None]
+                    bias = w["hint"].index_select(0, source)
+                    if "strength" in w:
+                        bias = bias + strength[:, None] * w["strength"]
+                    x = _apply(w, "", x) + bias[:, None, None]
                 case "block":
                     x = _block(w, x, stage.shift, guard)
                 case "merge":
@@ -51,7 +54,7 @@ class Plain:
 
     def sums(self, weights: Tensor, batch: Batch) -> Tensor:
         """Return the head's sums."""
-        *_, last = self.trace(weights, batch.low, batch.source)
+        *_, last = self.trace(weights, batch.low, batch.source, batch.strength)
         return last
 
     def gradient(
@@ -60,7 +63,9 @@ class Plain:
         """Return the crops' mean rms error, and the loss's gradient by the weights."""
         weights = weights.detach().requires_grad_()
         guard = loss.guard / batch.high[..., 0].numel()
-        *_, sums = self.trace(weights, batch.low, batch.source, guard=guard)
+        *_, sums = self.trace(
+            weights, batch.low, batch.source, batch.strength, guard=guard
+        )
         out = pixels.unrounded(sums, batch.low, self.shape.token)
         total, error = loss.of(out, batch)
         return error.detach(), torch.autograd.grad(total, weights)[0]

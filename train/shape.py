@@ -1,22 +1,21 @@
 """A network's stages, and where each of its tensors lies in one flat vector."""
 
 import math
-from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from train import exact
+from train.rounding import Grid, Rounding
 
 CHANNELS = 32
 HEADS = 2
 WINDOW = 8
 OFFSETS = 2 * WINDOW - 1
 SOURCES = 4
+MAX_STRENGTH = 100
 
-_LIMIT = 8.0  # Of every weight and bias.
 _MAX_LEVELS = 3
 _MAX_STAGES = 128
 _LETTERS = {
@@ -27,6 +26,7 @@ _LETTERS = {
 }
 
 type Tensors = dict[str, Tensor]
+type Sizes = dict[str, tuple[tuple[int, ...], Grid]]
 
 
 class Stage(NamedTuple):
@@ -36,14 +36,6 @@ class Stage(NamedTuple):
     kind: str
     shift: int = 0
     hidden: int = 0
-
-
-class Grid(Enum):
-    """The set of values that a tensor may hold."""
-
-    FP8 = auto()
-    BIAS = auto()
-    POSITION = auto()
 
 
 class Entry(NamedTuple):
@@ -59,26 +51,60 @@ class Shape:
     """A network without its weights.
 
     The outline has a letter for each stage between gather and head: b for a block,
-    B for one with a wider MLP, v for a merge and ^ for an expansion.
+    B for one with a wider MLP, v for a merge and ^ for an expansion. strength is
+    the default of a network that takes one.
     """
 
-    def __init__(self, token: int, outline: str, device: str = "cpu") -> None:
+    def __init__(
+        self, token: int, outline: str, device: str = "cpu", strength: int | None = None
+    ) -> None:
         if token not in (1, 2):
             raise ValueError(f"a token of {token} pixels a side; it must be 1 or 2")
-        self.token, self.outline, self.device = token, outline, device
+        if strength is not None and not 0 <= strength <= MAX_STRENGTH:
+            raise ValueError(f"a strength of {strength}; it must be from 0 to 100")
+        self.token = token
+        self.outline = outline
+        self.device = device
+        self.strength = strength
         self.levels = _levels(outline)
         self.stages = _stages(outline)
         self.entries = [
             Entry(stage, name, size, grid)
             for stage in self.stages
-            for name, (size, grid) in _tensors(token, stage).items()
+            for name, (size, grid) in self.tensors(stage).items()
         ]
         self._counts = [math.prod(entry.size) for entry in self.entries]
         self.count = sum(self._counts)
-        self.fp8 = self.spread([e.grid is Grid.FP8 for e in self.entries])
-        self._step = self.spread(
-            [0.125 if e.grid is Grid.POSITION else exact.SUM_STEP for e in self.entries]
-        )
+        self.quantise = Rounding([(e.size, e.grid) for e in self.entries], device)
+
+    def tensors(self, stage: Stage) -> Sizes:
+        """Return the size and the grid of each of a stage's tensors, by name."""
+        match stage.kind:
+            case "gather":
+                sizes: Sizes = {
+                    "weight": ((CHANNELS, 3 * (self.token + 2) ** 2), Grid.FINE),
+                    "hint": ((SOURCES, CHANNELS), Grid.HINT),
+                }
+                if self.strength is not None:
+                    sizes["strength"] = ((CHANNELS,), Grid.STRENGTH)
+                return sizes
+            case "merge":
+                return matrix("", CHANNELS, 4 * CHANNELS)
+            case "expand":
+                skip: Sizes = {"skip": ((CHANNELS,), Grid.FINE)}
+                return matrix("", 4 * CHANNELS, CHANNELS) | skip
+            case "head":
+                return matrix("", 12 * self.token**2, CHANNELS)
+        return {
+            **matrix("conv.", CHANNELS, 9 * CHANNELS),
+            **matrix("query.", CHANNELS, CHANNELS),
+            **matrix("key.", CHANNELS, CHANNELS),
+            **matrix("value.", CHANNELS, CHANNELS, bias=False),
+            "position": ((HEADS, OFFSETS, OFFSETS), Grid.POSITION),
+            **matrix("out.", CHANNELS, CHANNELS, bias=False),
+            **matrix("up.", stage.hidden, CHANNELS),
+            **matrix("down.", CHANNELS, stage.hidden, bias=False),
+        }
 
     def spread(self, values: list[float] | list[bool]) -> Tensor:
         """Return a flat vector in which each entry is filled with its own value."""
@@ -92,33 +118,38 @@ class Shape:
             views[entry.stage][entry.name] = part.view(entry.size)
         return views
 
-    def quantise(self, flat: Tensor) -> Tensor:
-        """Round each value onto its grid. All results fit half precision."""
-        flat = flat.clamp(-_LIMIT, _LIMIT)
-        stepped = (exact.f16(flat) / self._step).round() * self._step
-        return torch.where(self.fp8, exact.round_e4m3(flat, 2**-5), stepped)
-
     def initial(self, seed: int) -> Tensor:
         """Return weights whose output is near the plain interpolation."""
         generator = torch.Generator().manual_seed(seed)
+        # The blocks' branches together add about as much as the gather gives.
         branch = 0.5 / math.sqrt(len(self.stages))
-        gains = {"gather": 1.5, "merge": 1.0, "expand": 0.3, "head": 0.05}
+        by_kind = {"gather": 1.5, "expand": 0.3, "head": 0.05}
+        by_name = {
+            "conv.weight": 4 * branch,
+            "out.weight": branch,
+            "up.weight": 2.0,
+            "down.weight": branch,
+        }
         parts = []
-        for stage, name, size, grid in self.entries:
+        for stage, name, size, _ in self.entries:
             values = torch.zeros(size)
             if name == "skip":
                 values += 1
-            elif grid is Grid.POSITION:
+            elif name == "position":
                 values += _nearby()
-            elif grid is Grid.FP8:
-                gain = gains.get(stage.kind, 1.0)
-                if name in ("conv.weight", "up.weight"):
-                    gain = 4 * branch if name == "conv.weight" else 2.0
-                elif name in ("out.weight", "down.weight"):
-                    gain = branch
+            elif name.endswith("weight"):
+                gain = by_name.get(name, by_kind.get(stage.kind, 1.0))
                 values.normal_(0, gain / math.sqrt(size[1]), generator=generator)
             parts.append(values.flatten())
         return torch.cat(parts).to(self.device)
+
+
+def matrix(prefix: str, rows: int, columns: int, *, bias: bool = True) -> Sizes:
+    """Return the tensors of a matrix whose inputs are activations."""
+    sizes: Sizes = {f"{prefix}weight": ((rows, columns), Grid.MATRIX)}
+    if bias:
+        sizes[f"{prefix}bias"] = ((rows,), Grid.BIAS)
+    return sizes
 
 
 def outline_of(stages: list[Stage]) -> str:
@@ -129,9 +160,10 @@ def outline_of(stages: list[Stage]) -> str:
 
 def dense_position(position: Tensor) -> Tensor:
     """Turn a bias by offset into one by head, query and key."""
-    i = torch.arange(WINDOW**2, device=position.device)
-    place = i // WINDOW * OFFSETS + i % WINDOW
-    return position.flatten(1)[:, place[:, None] - place + OFFSETS**2 // 2]
+    token = torch.arange(WINDOW**2, device=position.device)
+    place = token // WINDOW * OFFSETS + token % WINDOW
+    middle = OFFSETS**2 // 2
+    return position.flatten(1)[:, place[:, None] - place + middle]
 
 
 def _nearby() -> Tensor:
@@ -142,11 +174,13 @@ def _nearby() -> Tensor:
 
 
 def _levels(outline: str) -> int:
-    depths = list(accumulate((int(c == "v") - (c == "^") for c in outline), initial=0))
+    """Return how deep an outline's merges nest, after checking it."""
     if set(outline) - set(_LETTERS) or len(outline) + 2 > _MAX_STAGES:
         raise ValueError(
             f"outline {outline!r} must be at most {_MAX_STAGES - 2} of b, B, v and ^"
         )
+    changes = ({"v": 1, "^": -1}.get(letter, 0) for letter in outline)
+    depths = list(accumulate(changes, initial=0))
     if min(depths) < 0 or max(depths) > _MAX_LEVELS or depths[-1]:
         raise ValueError(
             f"outline {outline!r}: v and ^ must pair up, at most {_MAX_LEVELS} deep"
@@ -155,41 +189,14 @@ def _levels(outline: str) -> int:
 
 
 def _stages(outline: str) -> list[Stage]:
-    stages, blocks = [Stage("gather", "gather")], 0
+    """Return an outline's stages. Every second block has shifted windows."""
+    stages = [Stage("gather", "gather")]
+    blocks = 0
     for number, letter in enumerate(outline, 1):
         kind, hidden = _LETTERS[letter]
-        shift = blocks % 2 * WINDOW // 2 if hidden else 0
-        blocks += bool(hidden)
+        shift = 0
+        if kind == "block":
+            shift = blocks % 2 * WINDOW // 2
+            blocks += 1
         stages.append(Stage(f"{kind}{number}", kind, shift, hidden))
     return [*stages, Stage("head", "head")]
-
-
-type _Sizes = dict[str, tuple[tuple[int, ...], Grid]]
-
-
-def _tensors(token: int, stage: Stage) -> _Sizes:
-    def matrix(name: str, rows: int, columns: int, *, bias: bool = True) -> _Sizes:
-        weight: _Sizes = {f"{name}weight": ((rows, columns), Grid.FP8)}
-        return weight | {f"{name}bias": ((rows,), Grid.BIAS)} if bias else weight
-
-    c = CHANNELS
-    match stage.kind:
-        case "gather":
-            weight = matrix("", c, 3 * (token + 2) ** 2, bias=False)
-            return weight | {"hint": ((SOURCES, c), Grid.BIAS)}
-        case "merge":
-            return matrix("", c, 4 * c)
-        case "expand":
-            return matrix("", 4 * c, c) | {"skip": ((c,), Grid.FP8)}
-        case "head":
-            return matrix("", 12 * token**2, c)
-    return {
-        **matrix("conv.", c, 9 * c),
-        **matrix("query.", c, c),
-        **matrix("key.", c, c),
-        **matrix("value.", c, c, bias=False),
-        "position": ((HEADS, OFFSETS, OFFSETS), Grid.POSITION),
-        **matrix("out.", c, c, bias=False),
-        **matrix("up.", stage.hidden, c),
-        **matrix("down.", c, stage.hidden, bias=False),
-    }

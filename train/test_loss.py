@@ -16,6 +16,7 @@ _GREY = Batch(
     torch.full((2, 8, 8, 3), 100).byte(),
     torch.full((2, 16, 16, 3), 100).byte(),
     torch.zeros(2, dtype=torch.long),
+    torch.zeros(2, dtype=torch.long),
 )
 # Grey columns of +1 and -1, so that a move by one pixel turns the sign.
 _STRIPES = torch.tensor([1.0, -1.0]).repeat(8)[:, None].expand(16, 16, 3)

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from safetensors.torch import save_file
 
-from train import checkpoint, export, pixels
+from train import checkpoint, convert, export, pixels
 from train.__main__ import main
 from train.data import Batch
 from train.plain import Plain
@@ -23,7 +23,8 @@ _SHAPE = Shape(2, "b")
 
 
 def _embedded(name: str) -> tuple[Shape, torch.Tensor]:
-    return export.read_model(_ROOT / "rr" / "weights" / f"{name}.safetensors")
+    shape, weights = export.read_model(_ROOT / "rr/weights" / f"{name}.safetensors")
+    return shape, shape.quantise(weights)
 
 
 def _scene() -> Image.Image:
@@ -37,7 +38,7 @@ def test_training_learns_what_interpolation_cannot_do() -> None:
     def blocks() -> Batch:
         low = torch.randint(100, 156, (4, 16, 16, 1)).byte().expand(-1, -1, -1, 3)
         high = low.repeat_interleave(2, 1).repeat_interleave(2, 2)
-        return Batch(low, high, torch.zeros(4, dtype=torch.long))
+        return Batch(low, high, *torch.zeros(2, 4, dtype=torch.long))
 
     network, weights, unseen = Plain(_SHAPE), _SHAPE.initial(0), blocks()
     before = score(network, weights, unseen)
@@ -134,8 +135,10 @@ def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     shape, weights = _embedded(name)
     assert (shape.token, shape.outline) == (PRESETS[name].token, PRESETS[name].outline)
     low = torch.from_numpy(np.array(_scene().resize((64, 32))))[None]
-    for tokens in Plain(shape).trace(weights, low, torch.zeros(1, dtype=torch.long)):
-        assert (tokens.abs() >= 4).float().mean() < 0.01
+    for tokens in Plain(shape).trace(
+        weights, low, *torch.zeros(2, 1, dtype=torch.long)
+    ):
+        assert (tokens.abs() >= 3.75).float().mean() < 0.01
         assert tokens.std((1, 2)).mean() > 0.05
 
 
@@ -144,12 +147,23 @@ def test_the_larger_models_correct_both_colour_differences(name: str) -> None:
     shape, weights = _embedded(name)
     truth = _scene().crop((560, 200, 720, 296))  # Coloured flags.
     high, low = (torch.from_numpy(np.array(truth.reduce(n)))[None] for n in (1, 2))
-    sums = Plain(shape).sums(weights, Batch(low, high, torch.tensor([2])))
+    sums = Plain(shape).sums(
+        weights, Batch(low, high, torch.tensor([2]), torch.tensor([50]))
+    )
     ours, plain = (
         pixels.opponent(out - high)[..., 1:].square().mean((0, 1, 2))
         for out in (pixels.unrounded(sums, low, 1), pixels.interpolated(low))
     )
     assert (ours < 0.6 * plain).all()
+
+
+def test_a_file_of_format_1_converts(tmp_path: Path) -> None:
+    old = _ROOT / "internal/network/reference/testdata/token2.safetensors"
+    convert.main([str(old), str(tmp_path / "new")])
+    (_, before), (shape, after) = map(export.read_model, (old, tmp_path / "new"))
+    assert b'"version":"2"' in (tmp_path / "new").read_bytes()
+    assert torch.equal(shape.quantise(after), after)
+    assert 0 < (after - before).norm() < 0.01 * before.norm()
 
 
 def test_export_keeps_every_sum_exact() -> None:

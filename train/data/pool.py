@@ -22,11 +22,15 @@ _MADE = 512  # Pairs made at once; each needs about 8 MB meanwhile.
 
 
 class Batch(NamedTuple):
-    """Inputs and truths as uint8 [N, H, W, 3], and each one's Source as int64."""
+    """Inputs and truths as uint8 [N, H, W, 3], and as int64 what the network is told.
+
+    That is each one's Source, and its strength, which only some networks take.
+    """
 
     low: Tensor
     high: Tensor
     source: Tensor
+    strength: Tensor
 
 
 class _Kind(NamedTuple):
@@ -99,6 +103,7 @@ class Pool:
             _cut(self._low, slot, corner, heads, crop),
             _cut(self._high, slot, 2 * corner, heads, 2 * crop),
             source.masked_fill(coins[3, :, 0] < self._untold[source], int(Source.AUTO)),
+            torch.zeros_like(source),
         )
 
     def refresh(self, fraction: float = 1.0) -> None:
@@ -123,6 +128,7 @@ class Pool:
                 to_tiles(reduce(to_planes(high), self._dice)),
                 high,
                 torch.full((len(high),), int(source), device=high.device),
+                torch.full((len(high),), 0, device=high.device),
             )
             for name, (source, reduce) in inputs.VALIDATION.items()
         }

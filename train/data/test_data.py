@@ -107,7 +107,7 @@ def test_jpeg_matches_libjpeg(quality: int, subsample: bool) -> None:
 def test_samples_line_up(pool: Pool, crop: int) -> None:
     """No flip, transposition or reduction moves an input against its truth."""
     torch.manual_seed(crop)
-    low, high, source = pool.sample(48, crop)
+    low, high, source, _ = pool.sample(48, crop)
     assert (low.shape, low.dtype) == ((48, crop, crop, 3), torch.uint8)
     assert (high.shape, high.dtype) == ((48, 2 * crop, 2 * crop, 3), torch.uint8)
     assert (source.shape, source.dtype) == ((48,), torch.int64)
@@ -129,7 +129,7 @@ def test_hints(pool: Pool) -> None:
 def test_twins_are_a_pixel_apart(pool: Pool, crop: int) -> None:
     """However it is cut, the second truth starts one down and one to the right."""
     torch.manual_seed(crop)
-    low, high, _ = pool.sample(32, crop, twins=16)
+    low, high, *_ = pool.sample(32, crop, twins=16)
     assert torch.equal(high[::2, 1:, 1:], high[1::2, :-1, :-1])
     assert (misfit(low, high) < misfit(low, high.roll((1, 1), (1, 2)))).all()
 

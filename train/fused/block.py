@@ -17,6 +17,7 @@ from train.fused.tiles import (
     cells,
     clamp,
     half,
+    limited,
     matrix,
     mirror,
     norm_backward,
@@ -67,7 +68,7 @@ def conv_forward(
         sums = tl.dot(tl.load(grid + (near * 32 + channel)), around)
         a, slope = act(tl.dot(own, centre, sums) + bias)
         here = window * 2048 + cells(64, 32)
-        tl.store(first + here, clamp(own + ((a + half(2)) - half(2)), -4, 4))
+        tl.store(first + here, limited(own + ((a + half(2)) - half(2))))
         tl.store(slopes + here, slope)
 
 
@@ -98,16 +99,20 @@ def _project(n: tensor, head: tl.tuple) -> tuple[tensor, tensor, tensor]:
 
 @triton.jit
 def _softmax(q: tensor, k: tensor, bias: tensor) -> tuple[tensor, tensor, tensor]:
-    """Return the shares, the column of 1 / their sums, and which were not clamped."""
+    """Return the shares, the column of 1 / z, and e where it was not clamped.
+
+    e, and so z, is an eighth of its defined size. That changes no mean, and keeps
+    the carrier that rounds the shares within half precision.
+    """
     raised = tl.dot(q, tl.trans(k)).to(tl.float16) + bias
     held = clamp(raised, 186, 200.75)
-    # The bits of 192 are 0x5A00 and its step is 1/8; those of 1 are 120 << 7.
-    e = ((held.to(tl.int16, bitcast=True) - (0x5A00 - 120)) << 7).to(
+    # The bits of 192 are 0x5A00 and its step is 1/8; those of 1/8 are 96 << 7.
+    e = ((held.to(tl.int16, bitcast=True) - (0x5A00 - 96)) << 7).to(
         tl.float16, bitcast=True
     )
     z = tl.sum(e.to(tl.float32), 1)
     whole = (z.to(tl.int32, bitcast=True) & 0x7F800000).to(tl.float32, bitcast=True)
-    carrier = (whole * 0.125).to(tl.float16)[:, None]
+    carrier = (whole * 8).to(tl.float16)[:, None]
     return (
         (e + carrier) - carrier,
         rcp(z)[:, None],
@@ -162,7 +167,7 @@ def mix_forward(
         n = round8(h * norm_scale(h))
         tl.store(normed + here, n)
         r = _add_attention(_add_attention(h.to(tl.float32), n, one), n, other)
-        h = clamp(r.to(tl.float16), -4, 4)
+        h = limited(r)
         tl.store(second + here, h)
         n = round8(h * norm_scale(h))
         r = _add_mlp(r, n, front)

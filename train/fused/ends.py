@@ -4,14 +4,15 @@ import triton
 import triton.language as tl
 from triton.language import constexpr, tensor
 
-from train import loss, pixels
-from train.fused.tiles import cells, mirror, q8
+from train import loss, pixels, shape
+from train.fused.tiles import cells, mirror, q8_feature
 
 # A gradient of one level of error is stored as this, midway in half precision's range.
 GRADIENT_SCALE = tl.constexpr(16.0)
 PIXELS = tl.constexpr(256)  # Output pixels for one program of the loss.
 
 _RED, _GREEN, _BLUE = (tl.constexpr(weight) for weight in pixels.LUMA)
+_SOURCES = tl.constexpr(shape.SOURCES)
 _FLOOR = tl.constexpr(loss.SOFTNESS**2)
 
 _kernel = triton.jit(do_not_specialize=["side"])
@@ -40,11 +41,12 @@ def _channel(picture: tensor, index: tensor, channel: tensor) -> tensor:
 def features(
     low: tensor,
     sources: tensor,
+    strengths: tensor,
     result: tensor,
     side: tensor,
     token: constexpr,
 ) -> None:
-    """Write 16 tokens' features, followed by a one for the source's row of the hint."""
+    """Write 16 tokens' features, then a one for the source's hint, and the strength."""
     span: constexpr = token + 2
     across, start = side // token, tl.program_id(0) * 16
     picture = start // (across * across)
@@ -58,7 +60,8 @@ def features(
     values = tl.where((dy == 0) & (dx == 0), own, (other - first) * (1 / (1 << 16)))
     hint = k - 3 * span * span
     ones = tl.where(hint == tl.load(sources + picture), 1.0, 0.0)
-    values = q8(tl.where(hint < 0, values, ones))
+    told = tl.where(hint == _SOURCES, tl.load(strengths + picture).to(tl.float32), ones)
+    values = tl.where(hint < 0, q8_feature(values), told.to(tl.float16))
     tl.store(result + start * 32 * token + cells(16, 32 * token), values)
 
 
@@ -122,12 +125,12 @@ def _correction(sums: tensor, limit: tensor) -> tuple[tensor, tensor]:
 
 @triton.jit
 def _luma_chroma(r: tensor, g: tensor, b: tensor) -> tuple[tensor, tensor, tensor]:
-    return _RED * r + _GREEN * g + _BLUE * b, (r - b) * 0.5, (2 * g - r - b) * 0.25
+    return r * _RED + g * _GREEN + b * _BLUE, (r - b) * 0.5, (2 * g - r - b) * 0.25
 
 
 @triton.jit
 def _weighted(luma: tensor, orange: tensor, green: tensor, chroma: tensor) -> tensor:
-    return tl.sum(luma * luma + chroma * (orange * orange + green * green))
+    return tl.sum(luma * luma + (orange * orange + green * green) * chroma)
 
 
 @_kernel
@@ -205,13 +208,13 @@ def slopes(
         shared = (y >= 0) & (y < full) & (x >= 0) & (x < full)
         other = tl.load(planes + (twin * full + y) * full + x, shared, 0.0)
         both = emphasis / root + tl.load(emphases + twin) / tl.load(roots + twin)
-        luma += tl.where(shared, error - other, 0.0) * (0.25 * steady * both)
+        luma += tl.where(shared, error - other, 0.0) * (both * steady * 0.25)
     orange = _slope(tl.load(planes + plane + i).to(tl.float32), rms, root)
     green = _slope(tl.load(planes + 2 * plane + i).to(tl.float32), rms, root)
     r, g, b = _colour(drifts, picture)
     pull = emphasis / (3 * root)
-    orange = chroma * emphasis * orange + (_RED - _BLUE) * luma + pull * (r - b)
-    green = chroma * emphasis * green + (_GREEN - _RED - _BLUE) * luma
+    orange = emphasis * chroma * orange + luma * (_RED - _BLUE) + pull * (r - b)
+    green = emphasis * chroma * green + luma * (_GREEN - _RED - _BLUE)
     free = tl.load(planes + 3 * plane + i).to(tl.int32)
     _store(d_sums + at, luma + pull * (r + g + b), free & 1)
     _store(d_sums + at + 1, orange, free & 2)

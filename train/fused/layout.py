@@ -50,6 +50,8 @@ def _arrange(stage: Stage, token: int, w: Tensors) -> Tensors:
     match stage.kind:
         case "gather":
             rows = torch.vstack([w["weight"].T, w["hint"]])
+            if "strength" in w:
+                rows = torch.vstack([rows, w["strength"]])
             return {"linear": pad(rows, (0, 0, 0, CHANNELS * token + 1 - len(rows)))}
         case "merge":
             return {"linear": _with_bias(w)}

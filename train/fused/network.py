@@ -86,7 +86,7 @@ class Fused:
         size = (count, side // token, side // token, CHANNELS * token)
         x = weights.new_empty(size, dtype=torch.half)
         ends.features[(x[..., 0].numel() // 16,)](
-            batch.low.contiguous(), batch.source, x, side, token
+            batch.low.contiguous(), batch.source, batch.strength, x, side, token
         )
         tape: list[_Backward] = []
         skips: list[tuple[Tensor, Tensor]] = []

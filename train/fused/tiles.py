@@ -7,6 +7,12 @@ import triton
 import triton.language as tl
 from triton.language import constexpr, tensor
 
+from train import exact
+
+_MAX_ACTIVATION = tl.constexpr(exact.MAX_ACTIVATION)
+_ACTIVATION_STEP = tl.constexpr(exact.ACTIVATION_STEP)
+_FEATURE_STEP = tl.constexpr(exact.FEATURE_STEP)
+
 
 @triton.jit
 def half(value: constexpr) -> tensor:
@@ -27,22 +33,41 @@ def _power(h: tensor) -> tensor:
 
 
 @triton.jit
-def round8(h: tensor) -> tensor:
-    """Round half precision to an activation, by a sum that has its step."""
-    carrier = tl.maximum(_power(h), half(0.0625)) * half(192)
+def _round_e4m3(h: tensor, least_step: constexpr) -> tensor:
+    """Round half precision by passing through a sum that has the wanted step."""
+    carrier = tl.maximum(_power(h), half(8 * least_step)) * half(192)
     return (h + carrier) - carrier
+
+
+@triton.jit
+def round8(h: tensor) -> tensor:
+    """Round half precision that is within the limits to an activation."""
+    return _round_e4m3(h, _ACTIVATION_STEP)
+
+
+@triton.jit
+def limited(x: tensor) -> tensor:
+    """Round to half precision, and clamp to the range of activations."""
+    return clamp(x.to(tl.float16), -_MAX_ACTIVATION, _MAX_ACTIVATION)
 
 
 @triton.jit
 def q8(x: tensor) -> tensor:
     """Clamp and round to an activation."""
-    return round8(clamp(x.to(tl.float16), -4, 4))
+    return round8(limited(x))
+
+
+@triton.jit
+def q8_feature(x: tensor) -> tensor:
+    """Clamp and round to one of the gather's inputs."""
+    return _round_e4m3(clamp(x.to(tl.float16), -4, 4), _FEATURE_STEP)
 
 
 @triton.jit
 def unless_clamped(value: tensor, gradient: tensor) -> tensor:
     """Return the gradient in half precision, and zero where value is at its limit."""
-    return tl.where(tl.abs(value) < half(4), gradient.to(tl.float16), half(0))
+    free = tl.abs(value) < half(_MAX_ACTIVATION)
+    return tl.where(free, gradient.to(tl.float16), half(0))
 
 
 @triton.jit
