@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"twofold/internal/media/atomicfile"
+	"twofold/internal/media/video/pipe"
 	"twofold/internal/media/video/y4m"
 	"twofold/internal/pixels/frame"
 )
@@ -79,7 +80,8 @@ func (j *Job) writeY4M(w io.Writer, produce func(sink) error) error {
 	noteRate := sync.OnceFunc(func() {
 		j.Note(fmt.Sprintf("the frame rate varies, and Y4M has no timestamps: every frame is kept, at %.5g a second", j.In.Rate.Float()))
 	})
-	Widen(w)
+	w, release := pipe.Writer(w)
+	defer release()
 	out, count, start := y4m.NewWriter(w, j.header()), 0, time.Duration(0)
 	return produce(func(src frame.Frame, stamp time.Duration) error {
 		if count == 0 {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"twofold/internal/media/video/pipe"
 	"twofold/internal/media/video/y4m"
 	"twofold/internal/pixels/frame"
 )
@@ -104,3 +105,6 @@ func toTicks(t time.Duration, den int) int64 {
 
 // rescale converts a count that is not negative from one rate to another, to the nearest.
 func rescale(n, from, to int64) int64 { return n/from*to + (n%from*to+from/2)/from }
+
+// Widen enlarges the buffer of a pipe that may bring video. Anything but a pipe is left alone.
+func Widen(stream any) { pipe.Widen(stream) }

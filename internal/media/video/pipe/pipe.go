@@ -1,0 +1,2 @@
+// Package pipe moves raw frames through pipes as quickly as the system allows.
+package pipe
