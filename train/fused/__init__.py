@@ -1,9 +1,9 @@
 """The training step as Triton kernels, for square crops of whole windows.
 
-The forward pass gives the plain network's values. The backward pass recomputes what
-is cheap, and carries gradients in half precision.
+The forward pass gives the plain network's values, bit for bit. The backward pass
+recomputes what is cheap, and carries gradients in half precision.
 """
 
-from train.fused.network import Fused
+from train.fused.network import Fused, Passes
 
-__all__ = ["Fused"]
+__all__ = ["Fused", "Passes"]

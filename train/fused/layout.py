@@ -1,8 +1,12 @@
-"""The weights as the kernels want them: one gather from the flat vector."""
+"""The weights as the kernels want them: one gather from the flat vector.
+
+Every matrix is turned to [inputs, outputs], and its bias is one more row.
+"""
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
+from triton import next_power_of_2
 
 from train.shape import CHANNELS, HEADS, Shape, Stage, Tensors, dense_position
 
@@ -15,10 +19,11 @@ class Layout:
     def __init__(self, shape: Shape) -> None:
         # Places count from 1, so that padding with 0 reads a zero put in front.
         places = shape.split(torch.arange(1, shape.count + 1))
-        self._arrays = {s: _arrange(s, shape.token, w) for s, w in places.items()}
+        self._arrays = {stage: _arrange(stage, w) for stage, w in places.items()}
         parts = [a.flatten() for w in self._arrays.values() for a in w.values()]
         self._counts = [len(part) for part in parts]
-        self._index, self._count = torch.cat(parts).to(shape.device), shape.count
+        self._index = torch.cat(parts).to(shape.device)
+        self._count = shape.count
 
     def weights(self, flat: Tensor) -> dict[Stage, Tensors]:
         """Return quantised weights in half precision, which holds them exactly."""
@@ -41,31 +46,38 @@ class Layout:
         }
 
 
-def _with_bias(w: Tensors, name: str = "") -> Tensor:
-    turned = w[f"{name}weight"].T
-    return torch.vstack([turned, w.get(f"{name}bias", torch.zeros_like(turned[0]))])
-
-
-def _arrange(stage: Stage, token: int, w: Tensors) -> Tensors:
+def _arrange(stage: Stage, w: Tensors) -> Tensors:
     match stage.kind:
         case "gather":
-            rows = torch.vstack([w["weight"].T, w["hint"]])
-            if "strength" in w:
-                rows = torch.vstack([rows, w["strength"]])
-            return {"linear": pad(rows, (0, 0, 0, CHANNELS * token + 1 - len(rows)))}
+            return {"linear": _gather(w)}
         case "merge":
             return {"linear": _with_bias(w)}
         case "expand":
             return {"linear": torch.vstack([_with_bias(w), w["skip"].repeat(4)])}
         case "head":
-            return {"linear": pad(_with_bias(w), (0, 4 * token**2))}
+            outputs = len(w["weight"])
+            spare = next_power_of_2(outputs) - outputs
+            return {"linear": pad(_with_bias(w), (0, spare))}
     *taps, bias = _with_bias(w, "conv.").split(CHANNELS)
     qkv = torch.stack([_with_bias(w, name) for name in ("query.", "key.", "value.")])
     return {
-        "conv": torch.vstack([*taps[:4], *taps[5:], taps[4], bias]),
-        "qkv": qkv.unflatten(2, (HEADS, -1)).permute(2, 0, 1, 3),
+        "conv": torch.vstack([*taps[:4], *taps[5:], taps[4], bias]),  # Centre last.
+        "qkv": qkv.unflatten(2, (HEADS, -1)).permute(2, 0, 1, 3),  # Head by head.
         "position": dense_position(w["position"]),
         "out": w["out.weight"].T,
         "up": torch.stack(_with_bias(w, "up.").split(_SLICE, 1)),
         "down": w["down.weight"].T,
     }
+
+
+def _gather(w: Tensors) -> Tensor:
+    """The hints and the strength are weights of inputs that follow the features."""
+    told = [w[name] for name in ("hint", "strength") if name in w]
+    rows = torch.vstack([w["weight"].T, *told])
+    rows = pad(rows, (0, 0, 0, next_power_of_2(len(rows)) - len(rows)))
+    return torch.vstack([rows, w.get("bias", torch.zeros_like(rows[0]))])
+
+
+def _with_bias(w: Tensors, prefix: str = "") -> Tensor:
+    turned = w[f"{prefix}weight"].T
+    return torch.vstack([turned, w.get(f"{prefix}bias", torch.zeros_like(turned[0]))])
