@@ -202,6 +202,7 @@ class Passes:
 
         def backward(dy: Tensor) -> Tensor:
             d = self._gradients[stage]
+            args: tuple[Tensor, ...]
             d_second = torch.empty_like(second)
             for number in range(slices):
                 args = (dy, second, *mlp, d_second, d["up"], d["down"])
