@@ -1,8 +1,10 @@
 package batch
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,76 +16,96 @@ import (
 	"testing/synctest"
 	"time"
 
-	"twofold/internal/media/imagefile"
 	"twofold/internal/media/imagefile/imagetest"
 )
 
-// tree enters a new folder that holds the given files. Those whose name has "gif" start like one.
+// tree enters a new folder that holds the given files, each with its name as its content.
 func tree(t *testing.T, names ...string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for _, name := range names {
-		content := "text"
-		if strings.Contains(name, "gif") {
-			content = "GIF89a"
-		}
-		imagetest.WriteFile(t, []byte(content), name)
+		imagetest.WriteFile(t, []byte(name), name)
 	}
 }
 
-func walk(t *testing.T, in, out string) Plan {
+func link(t *testing.T, target, name string) {
 	t.Helper()
-	plan, err := Walk(in, out, imagefile.PNG)
+	if err := os.Symlink(target, name); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// plan takes every file but those that end in .db. The last of the names is the output.
+func plan(t *testing.T, line string) Plan {
+	t.Helper()
+	names := strings.Fields(line)
+	p, err := New(names[:len(names)-1], names[len(names)-1], func(input Input) string {
+		if bytes.HasSuffix(input.Head, []byte(".db")) {
+			return ""
+		}
+		return ".png"
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan
+	return p
 }
 
-func TestWalk(t *testing.T) {
-	tree(t, "in/a.png", "in/a.JPG", "in/._a.png", "in/Thumbs.db", "in/unnamed-gif", "in/sub/b.webp", "in/out/old.png", "far/c.bmp")
-	if err := errors.Join(os.Symlink("..", "in/sub/loop"), os.Symlink("../far", "in/link")); err != nil {
-		t.Fatal(err)
-	}
-	want := Plan{PassedOver: 2, Tasks: []Task{
+func TestFolderIsMirrored(t *testing.T) {
+	tree(t, "in/a.png", "in/a.JPG", "in/Thumbs.db", "in/sub/b.webp", "in/out/old.png", "far/c.bmp",
+		"in/.twofold-partial-1.png", "in/.twofold-resume-1/piece.png")
+	link(t, "..", "in/sub/loop")
+	link(t, "../far", "in/link")
+	want := Plan{PassedOver: 1, Tasks: []Task{
 		{In: "in/link/c.bmp", Out: "in/out/link/c.png"},
 		{In: "in/sub/b.webp", Out: "in/out/sub/b.png"},
 		{In: "in/a.JPG", Out: "in/out/a.JPG.png"},
 		{In: "in/a.png", Out: "in/out/a.png.png"},
-		{In: "in/unnamed-gif", Out: "in/out/unnamed-gif.png"},
 	}}
-	if got := walk(t, "in", "in/out"); !reflect.DeepEqual(got, want) {
+	if got := plan(t, "in in/out"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func TestNoOutputReplacesAnInput(t *testing.T) {
-	tree(t, "in/a.png", "in/in/a.png")
-	if _, err := Walk("in", "./in/", imagefile.PNG); err == nil {
-		t.Error("a folder may be written onto itself")
+func TestSeveralInputsKeepTheirNames(t *testing.T) {
+	tree(t, "a/x.jpg", "b/x.jpg", "y.jpg", "out/old.png")
+	want := Plan{Tasks: []Task{
+		{In: "b/x.jpg", Out: "out/b/x.png"},
+		{In: "a/x.jpg", Out: "out/x.jpg.png"},
+		{In: "b/x.jpg", Out: "out/x.jpg.2.png"},
+		{In: "y.jpg", Out: "out/y.png"},
+	}}
+	if got := plan(t, "a/x.jpg b/x.jpg y.jpg ./y.jpg b out out"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
-	tasks := walk(t, "in", ".").Tasks
-	if len(tasks) != 2 || tasks[0].Out != "in/a.png" || tasks[0].err == nil || tasks[1].err != nil {
-		t.Errorf("got %+v", tasks)
+}
+
+func TestTasksThatCannotBeDone(t *testing.T) {
+	tree(t, "in/a/x.png", "in/b/x.png", "out/a/other.png")
+	link(t, "/unmounted/disk", "in/holiday")
+	link(t, "a", "out/b")
+	tasks := plan(t, "in out").Tasks
+	for i, want := range []string{"a link to /unmounted/disk", "<nil>", "would replace that of in/a/x.png"} {
+		if got := fmt.Sprint(tasks[i].err); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", tasks[i].In, got, want)
+		}
 	}
 }
 
 func TestNamesNeverCollide(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	parts := []string{".png", ".PNG", ".jpg", ".2", ""}
+	part := func() string { return []string{".png", ".PNG", ".jpg", ".2", ""}[random.IntN(5)] }
 	for range 2000 {
-		var all []string
+		var files []*file
 		for range 8 {
-			all = append(all, "a"+parts[random.IntN(5)]+parts[random.IntN(5)]+parts[random.IntN(5)])
+			files = append(files, &file{Input: Input{Path: "a" + part() + part() + part()}, extension: part()})
 		}
-		slices.Sort(all)
-		all = slices.Compact(all)
-		folder := random.IntN(len(all))
-		seen := map[string]bool{strings.ToLower(all[folder]): true}
-		names := outputNames(slices.Concat(all[:folder], all[folder+1:]), all[folder:folder+1], ".png")
+		folder := "a" + part() + part()
+		seen := map[string]bool{strings.ToLower(folder): true}
+		names := outputNames(files, []string{folder})
 		for _, name := range names {
 			if seen[strings.ToLower(name)] {
-				t.Fatalf("%q beside the folder %s gives %q", all, all[folder], names)
+				t.Fatalf("beside the folder %s, the names are %q", folder, names)
 			}
 			seen[strings.ToLower(name)] = true
 		}
@@ -92,7 +114,7 @@ func TestNamesNeverCollide(t *testing.T) {
 
 func TestShardsMakeTheWhole(t *testing.T) {
 	tree(t, "in/a.jpg", "in/a.png", "in/b.png", "in/c.png", "in/d.png")
-	whole := walk(t, "in", "out")
+	whole := plan(t, "in out")
 	got := slices.Concat(whole.Shard(1, 3).Tasks, whole.Shard(2, 3).Tasks, whole.Shard(3, 3).Tasks)
 	if all := whole.Tasks; !slices.Equal(got, []Task{all[0], all[3], all[1], all[4], all[2]}) {
 		t.Errorf("got %+v", got)

@@ -6,27 +6,27 @@ import (
 	"strings"
 )
 
-// outputNames gives the pictures of one folder distinct names with the new
-// extension. Pictures that would share a name all keep their old extension too
-// (a.jpg.png, a.png.png), so that none inherits another's finished output when
-// the folder grows. Letter case does not count, as on many file systems.
-func outputNames(pictures, folders []string, extension string) []string {
+// outputNames gives the files that go into one folder distinct names, with their new extensions. Files that would
+// share a name all keep their old extension too (a.jpg.png, a.png.png). Letter case does not count, as on many file
+// systems.
+func outputNames(files []*file, folders []string) []string {
 	claims := map[string]int{}
 	for _, name := range folders {
 		claims[strings.ToLower(name)]++
 	}
-	names := make([]string, len(pictures))
-	for i, name := range pictures {
-		names[i] = Rename(name, extension)
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = Rename(filepath.Base(f.Path), f.extension)
 		claims[strings.ToLower(names[i])]++
 	}
-	for i, name := range pictures {
+	for i, f := range files {
 		if claims[strings.ToLower(names[i])] == 1 {
 			continue
 		}
-		names[i] = name + extension
+		name := filepath.Base(f.Path)
+		names[i] = name + f.extension
 		for n := 2; claims[strings.ToLower(names[i])] > 0; n++ {
-			names[i] = fmt.Sprintf("%s.%d%s", name, n, extension)
+			names[i] = fmt.Sprintf("%s.%d%s", name, n, f.extension)
 		}
 		claims[strings.ToLower(names[i])]++
 	}

@@ -1,5 +1,5 @@
-// Package batch turns a folder of pictures into tasks, and runs them on all
-// cores within a fixed amount of memory.
+// Package batch turns folders and lists of files into tasks, and runs them on all cores within a fixed amount of
+// memory.
 package batch
 
 import (
@@ -10,125 +10,204 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"twofold/internal/media/atomicfile"
-	"twofold/internal/media/imagefile"
 )
 
-// Task is one picture and where its result goes.
+// Task is one input and where its result goes.
 type Task struct {
 	In, Out string
 	err     error // why it cannot be done, if planning already knows
 }
 
-// Plan is the work that a folder holds, in the order of its names.
+// Plan is the work of a run, in the order of the names.
 type Plan struct {
-	Tasks      []Task
-	PassedOver int // files that are no pictures
+	Tasks          []Task
+	PassedOver     int // files in a folder that are not of the kind that the run takes
+	EarlierResults int // files in a folder that Twofold made from others in it
 }
 
-// Walk plans to mirror the pictures under in to out, which may lie inside it.
-// Links are followed. What cannot be read becomes a task that fails.
-func Walk(in, out string, format imagefile.Format) (Plan, error) {
+// HeadSize is how much of a file is looked at to tell what it is.
+const HeadSize = 512
+
+// Input is a file that a run may take.
+type Input struct {
+	Path  string
+	Head  []byte // up to HeadSize bytes; none if the file cannot be read
+	Named bool   // it was named by itself, and not found in a folder
+}
+
+// Chooser returns the extension of an input's output, with its dot, or "" to pass over the input.
+type Chooser func(Input) string
+
+// New plans to write the results of files and folders into the folder out, which may lie inside one of them. A lone
+// folder is mirrored to out itself, and one of several to a folder of its name there. Links are followed. What cannot
+// be read becomes a task that fails.
+func New(inputs []string, out string, choose Chooser) (Plan, error) {
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return Plan{}, err
 	}
-	inInfo, inErr := os.Stat(in)
-	outInfo, outErr := os.Stat(out)
-	if err := errors.Join(inErr, outErr); err != nil {
+	outInfo, err := os.Stat(out)
+	if err != nil {
 		return Plan{}, err
 	}
-	if os.SameFile(inInfo, outInfo) {
-		return Plan{}, fmt.Errorf("%s: the output folder is the input folder", out)
+	w := walker{choose: choose, closed: []fs.FileInfo{outInfo}}
+	root := &folder{}
+	if len(inputs) == 1 {
+		info, err := os.Stat(inputs[0])
+		if err != nil {
+			return Plan{}, err
+		}
+		if os.SameFile(info, outInfo) {
+			return Plan{}, fmt.Errorf("%s: the output folder is the input folder", out)
+		}
+		root = w.enter(inputs[0], info)
+	} else {
+		for _, path := range withoutRepeats(inputs) {
+			w.add(root, path, true)
+		}
 	}
-	w := walker{extension: "." + string(format)}
-	w.folder(in, out, []fs.FileInfo{outInfo, inInfo})
-	w.protectInputs()
-	return w.Plan, nil
+	plan := Plan{PassedOver: w.passedOver, EarlierResults: markEarlierResults(w.files)}
+	plan.Tasks = root.tasks(out)
+	plan.failSharedOutputs()
+	return plan, nil
+}
+
+func withoutRepeats(paths []string) (distinct []string) {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		if clean := filepath.Clean(path); !seen[clean] {
+			seen[clean] = true
+			distinct = append(distinct, path)
+		}
+	}
+	return distinct
+}
+
+// folder holds what goes into one folder of the output.
+type folder struct {
+	name    string
+	files   []*file
+	folders []*folder
+	failed  []Task // what could not be looked at
+}
+
+// file is an input that the run takes, unless it turns out to be an earlier result.
+type file struct {
+	Input
+	size          int64
+	extension     string // of its output
+	earlierResult bool
 }
 
 type walker struct {
-	Plan
-	extension string
+	choose Chooser
+	// closed are the folders not to enter: the output, and those on the way here, which a link could lead back to.
+	closed     []fs.FileInfo
+	files      []*file
+	passedOver int
 }
 
-// folder plans one folder. The closed ones are not entered: the output, and
-// those on the way here, which a link could lead back to.
-func (w *walker) folder(in, out string, closed []fs.FileInfo) {
-	entries, err := os.ReadDir(in)
+func (w *walker) enter(path string, info fs.FileInfo) *folder {
+	absolute, _ := filepath.Abs(path) // so that "." has a name
+	f := &folder{name: filepath.Base(absolute)}
+	entries, err := os.ReadDir(path)
 	if err != nil {
-		w.Tasks = append(w.Tasks, Task{In: in, err: err})
+		f.failed = append(f.failed, Task{In: path, err: err})
 	}
-	var pictures, folders []string
+	w.closed = append(w.closed, info)
 	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(in, entry.Name())
-		info, err := os.Stat(path)
-		switch {
-		case err == nil && info.IsDir():
-			folders = append(folders, name)
-			if !slices.ContainsFunc(closed, func(c fs.FileInfo) bool { return os.SameFile(c, info) }) {
-				w.folder(path, filepath.Join(out, name), append(closed, info))
-			}
-		case (err != nil || info.Mode().IsRegular()) && isPicture(path):
-			pictures = append(pictures, name)
-		default:
-			w.PassedOver++
+		if !atomicfile.IsScratch(entry.Name()) {
+			w.add(f, filepath.Join(path, entry.Name()), false)
 		}
 	}
-	for i, name := range outputNames(pictures, folders, w.extension) {
-		w.Tasks = append(w.Tasks, Task{In: filepath.Join(in, pictures[i]), Out: filepath.Join(out, name)})
+	w.closed = w.closed[:len(w.closed)-1]
+	return f
+}
+
+// add puts a file or a folder into parent.
+func (w *walker) add(parent *folder, path string, named bool) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		parent.failed = append(parent.failed, Task{In: path, err: explainMissing(path, err)})
+	case info.IsDir():
+		if !slices.ContainsFunc(w.closed, func(closed fs.FileInfo) bool { return os.SameFile(closed, info) }) {
+			parent.folders = append(parent.folders, w.enter(path, info))
+		}
+	case !info.Mode().IsRegular() && named:
+		parent.failed = append(parent.failed, Task{In: path, err: errors.New("a pipe must be the only input")})
+	case !info.Mode().IsRegular():
+		w.passedOver++
+	default:
+		f := &file{Input: Input{Path: path, Head: readHead(path), Named: named}, size: info.Size()}
+		if f.extension = w.choose(f.Input); f.extension == "" {
+			w.passedOver++
+			return
+		}
+		f.Head = nil // a folder may hold a million files
+		parent.files = append(parent.files, f)
+		w.files = append(w.files, f)
 	}
 }
 
-// isPicture goes by content, but also believes the name: a picture that is
-// damaged from its first byte must be reported and not passed over.
-func isPicture(path string) bool {
-	if atomicfile.IsPartial(path) {
-		return false
+// explainMissing names a dangling link as the cause. It may have led to a whole folder, on a disk that is not mounted.
+func explainMissing(path string, err error) error {
+	if target, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("it is a link to %s, which does not exist", target)
 	}
-	// macOS keeps attributes in files named like the picture with ._ in front.
-	if _, named := imagefile.FormatOf(filepath.Ext(path)); named && !strings.HasPrefix(filepath.Base(path), "._") {
-		return true
-	}
+	return err
+}
+
+func readHead(path string) []byte {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil // its task, if it gets one, will say why
 	}
-	defer func() { _ = file.Close() }()
-	head := make([]byte, imagefile.HeadSize)
+	defer file.Close()
+	head := make([]byte, HeadSize)
 	n, _ := io.ReadFull(file, head)
-	return imagefile.IsPicture(head[:n])
+	return head[:n]
 }
 
-// protectInputs fails the tasks whose output is, by any path, one of the inputs.
-func (w *walker) protectInputs() {
-	inputs := map[string]bool{}
-	for _, task := range w.Tasks {
-		inputs[realPath(task.In)] = true
+// tasks returns the work for a folder and for those inside it.
+func (f *folder) tasks(out string) []Task {
+	tasks := f.failed
+	var folderNames []string
+	for _, inner := range f.folders {
+		folderNames = append(folderNames, inner.name)
+		tasks = append(tasks, inner.tasks(filepath.Join(out, inner.name))...)
 	}
-	for i, task := range w.Tasks {
-		if path := realPath(task.Out); task.err == nil && path != "" && inputs[path] {
-			w.Tasks[i].err = fmt.Errorf("its output would replace the input %s", task.Out)
-		}
+	files := slices.DeleteFunc(f.files, func(input *file) bool { return input.earlierResult })
+	for i, name := range outputNames(files, folderNames) {
+		tasks = append(tasks, Task{In: files[i].Path, Out: filepath.Join(out, name)})
 	}
+	return tasks
 }
 
-// realPath returns a file's path without links, or "" if it does not exist.
-func realPath(path string) string {
-	absolute, _ := filepath.Abs(path)
-	resolved, _ := filepath.EvalSymlinks(absolute)
-	return resolved
-}
-
-// Shard returns share k of n, counted from 1: every n-th task. Output names were
-// given before, so the shares together make exactly the whole.
-func (p Plan) Shard(k, n int) Plan {
-	share := Plan{PassedOver: p.PassedOver}
+// failSharedOutputs fails a task whose output is that of an earlier one, as through a link in the output folder.
+func (p Plan) failSharedOutputs() {
+	takenBy := map[string]string{}
 	for i, task := range p.Tasks {
-		if i%n == k-1 {
-			share.Tasks = append(share.Tasks, task)
+		if task.err != nil {
+			continue
+		}
+		place := atomicfile.Resolve(task.Out)
+		if other, taken := takenBy[place]; taken {
+			p.Tasks[i].err = fmt.Errorf("its output %s would replace that of %s", task.Out, other)
+		} else {
+			takenBy[place] = task.In
 		}
 	}
-	return share
+}
+
+// Shard returns share k of n, counted from 1: every n-th task. Output names were given before, so the shares together
+// make exactly the whole.
+func (p Plan) Shard(k, n int) Plan {
+	all := p.Tasks
+	p.Tasks = nil
+	for i := k - 1; i < len(all); i += n {
+		p.Tasks = append(p.Tasks, all[i])
+	}
+	return p
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"twofold/internal/media/imagefile"
 	"twofold/rr"
@@ -79,10 +80,13 @@ func (c *command) run(ctx context.Context) error {
 	case c.version:
 		return c.printVersion()
 	case c.listDevices:
+		c.noteFlagsBesides("list-devices")
 		return c.printDevices()
 	case c.selfCheck:
+		c.noteFlagsBesides("self-check", "device", "kernel", "model")
 		return c.runSelfCheck(ctx)
 	case c.replay != "":
+		c.noteFlagsBesides("replay", "device", "kernel", "tile", "max-pixels")
 		return c.runReplay(ctx)
 	}
 	return c.upscale(ctx)
@@ -98,12 +102,10 @@ func (c *command) upscale(ctx context.Context) (err error) {
 	}
 	j := newJob(ctx, c)
 	defer j.close()
-	err = j.recorded(ctx, func() error {
-		if c.in != pipe && isFolder(c.in) {
-			return j.runFolder(ctx)
-		}
-		return j.runFile(ctx)
-	})
+	err = j.run(ctx)
+	if err == nil || isDamaged(err) {
+		j.noteIdleFlags()
+	}
 	if reportErr := j.report(err); reportErr != nil && (err == nil || isDamaged(err)) {
 		return reportErr
 	}
@@ -112,11 +114,11 @@ func (c *command) upscale(ctx context.Context) (err error) {
 
 func (c *command) checkNames() error {
 	switch {
-	case c.in == "" || c.out == "":
+	case len(c.inputs) == 0 || slices.Contains(c.inputs, "") || c.output == "":
 		return usagef("name an input and an output")
-	case c.in == pipe && isTerminal(c.stdin):
+	case c.inputs[0] == pipe && isTerminal(c.stdin):
 		return usagef("standard input is a terminal: pipe a picture or a video in")
-	case c.out == pipe && isTerminal(c.stdout):
+	case c.output == pipe && isTerminal(c.stdout):
 		return usagef("standard output is a terminal: name a file or pipe it on")
 	}
 	return nil

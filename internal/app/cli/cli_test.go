@@ -57,7 +57,8 @@ func TestWrongUsage(t *testing.T) {
 func TestFailuresNameTheFileAndKeepTheOldOutput(t *testing.T) {
 	scratch(t, "a.png")
 	whole := imagetest.ReadFile(t, "a.png")
-	imagetest.WriteFile(t, whole, "old.png")
+	expect(t, exitOK, "a.png old.png")
+	expect(t, exitOK, "a.png want.png")
 	imagetest.WriteFile(t, whole[:len(whole)/2], "cut.png")
 	imagetest.WriteFile(t, []byte("<html>Not found</html>"), "text.png")
 	imagetest.WriteFile(t, nil, "empty.png")
@@ -84,8 +85,8 @@ func TestFailuresNameTheFileAndKeepTheOldOutput(t *testing.T) {
 	} {
 		t.Run(line, func(t *testing.T) { expect(t, exitFailure, line, message) })
 	}
-	expectSameFiles(t, "a.png", "old.png")
-	expectFiles(t, ".", "a.png", "old.png", "cut.png", "text.png", "empty.png", "link.png")
+	expectSameFiles(t, "want.png", "old.png")
+	expectFiles(t, ".", "a.png", "old.png", "want.png", "cut.png", "text.png", "empty.png", "link.png")
 }
 
 func TestHugeClaimsAreRefusedFromTheHeader(t *testing.T) {
@@ -176,9 +177,14 @@ func TestAutomaticSource(t *testing.T) {
 		"-quality 100 jpg": "auto", "-define webp:lossless=true webp": "auto",
 	} {
 		imagetest.Convert(t, nil, "a.png "+kind+":in")
-		plain, told := expect(t, exitOK, "in -"), expect(t, exitOK, "in - --source compressed")
-		if (plain.stdout == told.stdout) != (source == "compressed") || plain.stdout == expect(t, exitOK, "in - --source photo").stdout {
-			t.Errorf("%s was not taken as %s", kind, source)
+		plain := imagetest.Pixels(t, []byte(expect(t, exitOK, "in -").stdout), "")
+		for _, hint := range []string{"compressed", "photo"} {
+			told := expect(t, exitOK, "in - --source "+hint)
+			same := bytes.Equal(plain, imagetest.Pixels(t, []byte(told.stdout), ""))
+			overruled := strings.Contains(told.stderr, "--source has no effect")
+			if same != (source == "compressed") || overruled != (same && hint == "photo") {
+				t.Errorf("%s with --source %s was not taken as %s; it said %q", kind, hint, source, told.stderr)
+			}
 		}
 	}
 }
@@ -190,9 +196,26 @@ func TestJPEGOutput(t *testing.T) {
 	if got := string(imagetest.Convert(t, nil, "b.JPEG -format %m_%Q_%[fx:minima] info:")); got != "JPEG_60_1" {
 		t.Errorf("format, quality and darkest value: %s", got)
 	}
-	expect(t, exitOK, "clear.png b.webp --quality 60", "does nothing to webp")
 	if got := expect(t, exitOK, "clear.png b.jpg --quiet"); got.stderr != "" {
 		t.Errorf("--quiet said %q", got.stderr)
+	}
+}
+
+func TestIdleFlagsSaySo(t *testing.T) {
+	scratch(t, "a.png", "in/a.png", "in/b.jpg")
+	for line, flag := range map[string]string{
+		"a.png b.png --quality 95":    "--quality",
+		"in out --quality 50":         "--quality",
+		"a.png - --force":             "--force",
+		"a.png b.png --shard 1/1":     "--shard",
+		"--self-check --scale 3":      "--scale",
+		"in out -f same --quality 50": "",
+		"in out --shard 1/1 --force":  "",
+	} {
+		said := expect(t, exitOK, line).stderr
+		if strings.Contains(said, flag+" has no effect") != (flag != "") {
+			t.Errorf("%s: it said %q", line, said)
+		}
 	}
 }
 

@@ -22,7 +22,8 @@ const (
 
 // settings is the command line.
 type settings struct {
-	in, out string
+	inputs []string
+	output string
 
 	model, device, kernel string
 	source                rr.Source
@@ -57,9 +58,9 @@ const (
 
 // spelled holds the flags that need more parsing than pflag gives.
 type spelled struct {
-	scale, size, fit, shard string
-	tiles                   []int
-	maxPixels               int64
+	input, scale, size, fit, shard string
+	tiles                          []int
+	maxPixels                      int64
 }
 
 // Flags returns the command's flags, for the man page and shell completions. A
@@ -71,8 +72,8 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.SortFlags = false
 	f.SetOutput(io.Discard)
 
-	f.StringVarP(&s.in, "input", "i", "", "the input `PATH`, in place of IN")
-	f.StringVarP(&s.out, "output", "o", "", "the output `PATH`, in place of OUT")
+	f.StringVarP(&raw.input, "input", "i", "", "the input `PATH`, in place of IN")
+	f.StringVarP(&s.output, "output", "o", "", "the output `PATH`, in place of OUT")
 	f.StringVarP(&raw.scale, "scale", "s", "2", "enlarge `N` times, from 1 to 8; 1.5 and 4/3 work too")
 	f.StringVar(&raw.size, "size", "", "enlarge to `WxH`; Wx and xH keep the shape")
 	f.StringVar(&raw.fit, "fit", "", "make the result as large as fits inside `WxH`")
@@ -86,7 +87,7 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.StringVar((*string)(&s.metadata), "metadata", "safe", "`WHICH` metadata to keep: safe (without the place), all or none")
 	f.AddFlagSet(s.video.flags())
 	f.Int64Var(&raw.maxPixels, "max-pixels", rr.DefaultMaxPixels, "refuse a result of more than `N` pixels")
-	f.BoolVar(&s.force, "force", false, "in a folder, do finished pictures again")
+	f.BoolVar(&s.force, "force", false, "replace files that Twofold did not make; redo finished ones")
 	f.StringVar(&raw.shard, "shard", "", "do only share `K/N` of a folder, K from 1 to N")
 
 	f.StringVarP(&s.device, "device", "g", "auto", "auto, cpu, or a `DEVICE` by number or name; 0,1 or all use several")
@@ -120,20 +121,11 @@ func (v *videoSettings) flags() *pflag.FlagSet {
 	return f
 }
 
-// noteIdleVideoFlags is for a job without a video.
-func (c *command) noteIdleVideoFlags() {
-	new(videoSettings).flags().VisitAll(func(flag *pflag.Flag) {
-		if c.flags.Changed(flag.Name) {
-			c.console.notef("--%s is for video, and has no effect here", flag.Name)
-		}
-	})
-}
-
 var choices = map[string][]string{
 	"model":    {"default", "fast", "best"},
 	"source":   {"auto", "photo", "render", "compressed"},
 	"edge":     {"mirror", "wrap"},
-	"format":   {"png", "jpg", "webp", "tiff", "gif", "y4m"},
+	"format":   {"png", "jpg", "webp", "tiff", "gif", "same", "y4m"},
 	"metadata": {"safe", "all", "none"},
 	"device":   {"auto", "cpu", "all"},
 	"kernel":   {"auto", "coopmat", "portable", "fp8", "simd", "reference"},
@@ -149,7 +141,7 @@ func parse(args []string) (*settings, error) {
 	if err := f.Parse(args); err != nil {
 		return nil, usageError{err}
 	}
-	if err := s.takeNames(f.Args()); err != nil {
+	if err := s.takeNames(raw.input, f.Args()); err != nil {
 		return nil, err
 	}
 	if err := s.check(f, raw); err != nil {
@@ -172,17 +164,16 @@ func checkDashes(f *pflag.FlagSet, args []string) error {
 	return nil
 }
 
-// takeNames fills in what -i and -o have not.
-func (s *settings) takeNames(names []string) error {
-	for _, target := range []*string{&s.in, &s.out} {
-		if *target == "" && len(names) > 0 {
-			*target, names = names[0], names[1:]
-		}
+// takeNames fills in what -i and -o have not. The last of several names is the output.
+func (s *settings) takeNames(input string, names []string) error {
+	if input != "" {
+		names = slices.Insert(names, 0, input)
 	}
-	if len(names) > 0 {
-		return usagef("%s is a name too many: give one input and one output, or two folders", names[0])
+	if last := len(names) - 1; s.output == "" && last > 0 {
+		s.output, names = names[last], names[:last]
 	}
-	if s.in != "" && (s.listDevices || s.selfCheck || s.replay != "") {
+	s.inputs = names
+	if len(names) > 0 && (s.listDevices || s.selfCheck || s.replay != "") {
 		return usagef("--list-devices, --self-check and --replay take no input or output")
 	}
 	return nil

@@ -27,6 +27,9 @@ var cheap []string
 // plain is the flag for a network that adds nothing to the interpolation.
 var plain string
 
+// ownFormats are those that need no other program.
+var ownFormats = []string{"png", "jpg", "webp", "gif", "tiff"}
+
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		os.Exit(Main())

@@ -2,28 +2,33 @@ package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
+	"twofold/internal/media/atomicfile"
 	"twofold/replay"
 	"twofold/rr"
 )
 
-// job is a run that upscales something.
+// job is a run that upscales something: one task, or a batch of them.
 type job struct {
 	*command
 	*opening
-	input    fs.FileInfo
-	modelSum uint32
-	recorder *replay.Recorder                // nil without --record
-	record   func(rr.Frame, rr.Source) error // gives the recorder a video frame
-	started  time.Time
-	summary  summary
+	protected   fileSet // all that the run reads, which no output may replace
+	modelSum    uint32  // short enough for a comment
+	modelDigest [sha256.Size]byte
+	recorder    *replay.Recorder                // nil without --record
+	record      func(rr.Frame, rr.Source) error // gives the recorder a video frame
+	started     time.Time
+	summary     summary
+	effective   sync.Map // the names of the flags that have had an effect; see idleFlags
 }
 
 // result describes one finished picture or video.
@@ -36,61 +41,66 @@ type result struct {
 }
 
 func newJob(ctx context.Context, c *command) *job {
-	return &job{
-		command: c, opening: newOpening(ctx, c.options()), input: c.statInput(), started: time.Now(),
-		modelSum: crc32.ChecksumIEEE(c.modelFile),
-		record:   func(rr.Frame, rr.Source) error { return nil },
+	j := &job{
+		command:     c,
+		opening:     newOpening(ctx, c.options()),
+		protected:   fileSet{},
+		modelSum:    crc32.ChecksumIEEE(c.modelFile),
+		modelDigest: sha256.Sum256(c.modelFile),
+		record:      func(rr.Frame, rr.Source) error { return nil },
+		started:     time.Now(),
+		summary:     summary{Input: c.inputs[0], Output: c.output, Model: c.model},
 	}
+	j.protected.addPath(c.model)
+	return j
+}
+
+func (j *job) run(ctx context.Context) error {
+	if in := j.inputs[0]; len(j.inputs) == 1 && (in == pipe || !isFolder(in)) {
+		return j.runFile(ctx, in)
+	}
+	return j.runBatch(ctx)
 }
 
 // runFile does one picture or video, from a file or a pipe.
-func (j *job) runFile(ctx context.Context) (err error) {
+func (j *job) runFile(ctx context.Context, in string) error {
 	if j.shard.n > 1 {
-		return usagef("--shard divides a folder, and %s is none", j.in)
+		return usagef("--shard divides a folder, and %s is none", in)
 	}
-	t := &task{job: j, in: j.in, out: j.out, reader: j.stdin, format: j.format}
-	if j.in != pipe {
-		file, err := os.Open(j.in)
+	t := &task{job: j, in: in, out: j.output, reader: j.stdin, format: j.format}
+	if in != pipe {
+		file, err := os.Open(in)
 		if err != nil {
-			return about(j.in, err)
+			return about(in, err)
 		}
-		defer func() { _ = file.Close() }()
+		defer file.Close()
 		t.reader = file
 	}
-	j.summary.result, err = t.convert(ctx)
-	j.out = t.out
-	if err == nil || isDamaged(err) {
-		j.summary.Written = 1
+	j.protected.addStream(t.reader)
+	if t.out != pipe {
+		atomicfile.RemoveLeftovers(t.out)
 	}
-	if err != nil {
-		return about(j.in, err)
-	}
-	return nil
-}
-
-// isInput reports whether path is the input, by any name or as standard input.
-func (j *job) isInput(path string) bool {
-	out, err := os.Stat(path)
-	return err == nil && os.SameFile(out, j.input)
-}
-
-// statInput returns the file behind the input, or nil if there is none.
-func (c *command) statInput() (info fs.FileInfo) {
-	if c.in != pipe {
-		info, _ = os.Stat(c.in)
-	} else if file, ok := c.stdin.(*os.File); ok {
-		info, _ = file.Stat()
-	}
-	return info
+	return j.recorded(ctx, func() (err error) {
+		j.summary.result, err = t.convert(ctx)
+		j.summary.Output = t.out
+		if err == nil || isDamaged(err) {
+			j.summary.Written = 1
+		}
+		return about(in, err)
+	})
 }
 
 // about puts the input's name before an error, once.
 func about(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == name && cause.Error() == err.Error() {
 		err = cause.Err
 	}
 	name = displayName(name)
-	if errors.As(err, new(usageError)) || errors.As(err, new(setUpError)) || strings.HasPrefix(err.Error(), name+": ") {
+	concernsNoInput := errors.As(err, new(usageError)) || errors.As(err, new(setUpError))
+	if concernsNoInput || strings.HasPrefix(err.Error(), name+": ") {
 		return err
 	}
 	return fmt.Errorf("%s: %w", name, err)

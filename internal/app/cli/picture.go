@@ -1,86 +1,86 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"io"
-	"path/filepath"
+	"io/fs"
 	"runtime/debug"
 
-	"twofold/internal/media/atomicfile"
 	"twofold/internal/media/imagefile"
+	"twofold/internal/media/seal"
 	"twofold/rr"
 )
 
-// largePicture is the number of input pixels from which garbage matters: the
-// collector would let it grow as large as the picture, and keep a decoder's scratch space.
+// largePicture is the number of input pixels from which garbage matters: the collector would let it grow as large as
+// the picture, and keep a decoder's scratch space.
 const largePicture = 8_000_000
 
-// sourceFor picks the hint for --source auto.
-func sourceFor(asked rr.Source, p *imagefile.Picture) rr.Source {
-	if asked == rr.SourceAuto && p.Lossy() {
-		return rr.SourceCompressed
+// convertPicture checks all that needs no pixels first. The frames are then decoded and upscaled as they are written.
+func (t *task) convertPicture(ctx context.Context) (result, error) {
+	if err := t.settleOutput(".png"); err != nil {
+		return result{}, err
 	}
-	return asked
-}
-
-// pictureFormat returns the format that --format or else the output's name asks for.
-func (j *job) pictureFormat(out string) (imagefile.Format, error) {
-	flag := j.format
-	named, isNamed := imagefile.FormatOf(filepath.Ext(out))
-	format, _ := imagefile.FormatOf(cmp.Or(flag, filepath.Ext(out)))
-	switch {
-	case j.encode != "":
-		return "", usagef("--encode is for video, and not for pictures")
-	case flag == "" && (out == "" || out == pipe):
-		format = imagefile.PNG
-	case flag != "" && !format.Writable():
-		return "", usagef("--format %q: pictures are written as png, jpg, webp, tiff or gif", flag)
-	case !format.Writable():
-		return "", usagef("%s: end the name in .png, .jpg, .webp, .tiff or .gif, or give --format", out)
-	case isNamed && named != format:
-		return "", usagef("--format %s contradicts the name %s", flag, out)
-	}
-	if j.quality != imagefile.DefaultQuality && format != imagefile.JPEG {
-		j.console.notef("--quality is for JPEG, and does nothing to %s", format)
-	}
-	return format, nil
-}
-
-// picture is an output whose frames are decoded and upscaled as they are written.
-type picture struct {
-	*imagefile.Picture
-	options imagefile.Options
-	result  result
-}
-
-// readPicture reads an input and checks all that needs no pixels.
-func (j *job) readPicture(ctx context.Context, r io.Reader, format imagefile.Format) (picture, error) {
-	in, err := imagefile.Read(r, j.size.maxInput())
+	format, err := t.pictureFormat()
 	if err != nil {
-		return picture{}, err
+		return result{}, err
 	}
-	size, source := j.size.apply(in.Size, squarePixels), sourceFor(j.source, in)
-	if err := j.size.check(in.Size, size, in.Count); err != nil {
-		return picture{}, err
+	if err := t.guardOutput(); err != nil {
+		return result{}, err
 	}
-	out := picture{
-		Picture: in.Map(size, func(img image.Image) (image.Image, error) { return j.resize(ctx, img, size, source) }),
-		options: imagefile.Options{Format: format, Quality: j.quality, Stamp: j.stamp(source, format)},
-		result:  result{in.Size.X, in.Size.Y, size.X, size.Y, in.Count},
+	content := seal.NewInput()
+	in, err := imagefile.Read(tee(t.reader, content), t.size.maxInput())
+	if err != nil {
+		return result{}, err
 	}
-	return out, out.Fits(format)
+	size, source := t.size.apply(in.Size, squarePixels), t.sourceFor(in.Lossy())
+	if err := t.size.check(in.Size, size, in.Count); err != nil {
+		return result{}, err
+	}
+	out := in.Map(size, func(img image.Image) (image.Image, error) { return t.resize(ctx, img, size, source) })
+	if err := out.Fits(format); err != nil {
+		return result{}, err
+	}
+	options := imagefile.Options{Format: format, Quality: t.quality, Comment: t.comment(source, format), Warn: t.note}
+	if format == imagefile.JPEG {
+		t.use("quality")
+	}
+	if err := t.claim(content, fmt.Sprintf("%s, size %v, %s", format, size, options.Comment)); err != nil {
+		return result{}, err
+	}
+	options.Seal = t.blank
+
+	t.start() // the device is set up while the first frame is decoded
+	for _, message := range in.Warnings {
+		t.note(message)
+	}
+	err = t.write(func(w io.Writer) error { return out.Write(cancellable{ctx, w}, options) })
+	return result{in.Size.X, in.Size.Y, size.X, size.Y, in.Count}, err
 }
 
-// stamp names what decides an output's pixels, beside its input and its size.
-func (j *job) stamp(source rr.Source, format imagefile.Format) string {
-	text := fmt.Sprintf("model %08x, source %s, edge %s", j.modelSum, source, j.edge)
-	if format == imagefile.JPEG {
-		text += fmt.Sprintf(", quality %d", j.quality)
+// tee is io.TeeReader, but a file stays one, so that its size can be asked for.
+func tee(r io.Reader, w io.Writer) io.Reader {
+	if file, ok := r.(fs.File); ok {
+		return teeFile{file, io.TeeReader(r, w)}
 	}
-	return "Twofold (" + text + ")"
+	return io.TeeReader(r, w)
+}
+
+type teeFile struct {
+	fs.File
+	reader io.Reader
+}
+
+func (f teeFile) Read(p []byte) (int, error) { return f.reader.Read(p) }
+
+// comment names what decides an output's pixels, besides its input and its size.
+func (t *task) comment(source rr.Source, format imagefile.Format) string {
+	text := fmt.Sprintf("%s%08x, source %s, edge %s", imagefile.CommentStart, t.modelSum, source, t.edge)
+	if format == imagefile.JPEG {
+		text += fmt.Sprintf(", quality %d", t.quality)
+	}
+	return text + ")"
 }
 
 func (j *job) resize(ctx context.Context, img image.Image, size image.Point, source rr.Source) (image.Image, error) {
@@ -96,20 +96,6 @@ func (j *job) resize(ctx context.Context, img image.Image, size image.Point, sou
 		return nil, err
 	}
 	return upscaler.WithSource(source).Resize(ctx, img, size.X, size.Y)
-}
-
-// writePicture does the work that readPicture prepared.
-func (j *job) writePicture(ctx context.Context, p picture, name, out string) error {
-	j.start() // the device is set up while the first frame is decoded
-	p.options.Warn = func(message string) { j.console.notef("%s: %s", name, message) }
-	for _, message := range p.Warnings {
-		p.options.Warn(message)
-	}
-	write := func(w io.Writer) error { return p.Write(cancellable{ctx, w}, p.options) }
-	if out == pipe {
-		return write(j.stdout)
-	}
-	return atomicfile.Write(out, write)
 }
 
 // cancellable stops an encoder when its context ends.

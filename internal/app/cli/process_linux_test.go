@@ -61,7 +61,8 @@ func stopped(t *testing.T, signal syscall.Signal, line string) {
 }
 
 func TestSignalsLeaveTheOldOutput(t *testing.T) {
-	scratch(t, "out/a.png")
+	scratch(t, "a.png")
+	expect(t, exitOK, "a.png out/")
 	old := imagetest.ReadFile(t, "out/a.png")
 	save(t, "in/a.png", imagetest.Gradient(300, 200, 9))
 	stopped(t, syscall.SIGINT, "in/a.png out/a.png")
@@ -76,7 +77,8 @@ func TestSignalsLeaveTheOldOutput(t *testing.T) {
 }
 
 func TestFullDiskLeavesTheOldOutput(t *testing.T) {
-	scratch(t, "out/a.png")
+	scratch(t, "a.png")
+	expect(t, exitOK, "a.png out/")
 	old := imagetest.ReadFile(t, "out/a.png")
 	save(t, "a.png", imagetest.Gradient(100, 100, 50))
 	finish(t, process(t, "ulimit -f 20", "a.png out/a.png")).check(t, exitFailure, "out/a.png: file too large")
@@ -87,7 +89,8 @@ func TestFullDiskLeavesTheOldOutput(t *testing.T) {
 
 func TestRedirectedInputIsNotReplaced(t *testing.T) {
 	scratch(t, "a.png")
-	finish(t, process(t, "exec <a.png", "- a.png")).check(t, exitFailure, "would replace the input")
+	finish(t, process(t, "exec <a.png", "- a.png --force")).check(t, exitFailure, "would replace the input")
+	finish(t, process(t, "exec >>a.png", "a.png -")).check(t, exitFailure, "would replace the input")
 }
 
 func TestNoVulkanAndNoHome(t *testing.T) {

@@ -13,13 +13,15 @@ import (
 
 // summary is what --json prints after upscaling.
 type summary struct {
-	Input  string `json:"input"`
-	Output string `json:"output"`
+	Input  string   `json:"input"`
+	Inputs []string `json:"inputs,omitempty"`
+	Output string   `json:"output"`
 	result
 	Written    int       `json:"written"`
 	Skipped    int       `json:"skipped"`
 	PassedOver int       `json:"passed_over"`
 	Failures   []failure `json:"failures,omitempty"`
+	Damaged    []failure `json:"damaged,omitempty"`
 	Error      string    `json:"error,omitempty"`
 	Model      string    `json:"model"`
 	Device     string    `json:"device,omitempty"`
@@ -61,7 +63,10 @@ func timingsOf(t rr.Timings) *timings {
 // report prints what --json and --timings ask for, about a job that ended in outcome.
 func (j *job) report(outcome error) error {
 	s := &j.summary
-	s.Input, s.Output, s.Model, s.Seconds = j.in, j.out, j.model, time.Since(j.started).Seconds()
+	s.Seconds = time.Since(j.started).Seconds()
+	if len(j.inputs) > 1 {
+		s.Inputs = j.inputs
+	}
 	if outcome != nil {
 		s.Error = outcome.Error()
 	}
@@ -69,7 +74,7 @@ func (j *job) report(outcome error) error {
 		s.Device, s.Kernel, s.Timings = upscaler.Device().Name, upscaler.Kernel(), timingsOf(upscaler.Timings())
 	}
 	switch {
-	case j.json && j.out == pipe:
+	case j.json && j.output == pipe:
 		return printJSON(j.console.w, s)
 	case j.json:
 		return printJSON(j.stdout, s)

@@ -68,6 +68,11 @@ func parseSides(text string) (sides image.Point) {
 	return sides
 }
 
+// String names all that decides an output's size.
+func (s sizing) String() string {
+	return fmt.Sprintf("scale %v, size %v, fit %v", s.scale, s.size, s.box)
+}
+
 // fits reports whether --fit was given. Its results have square pixels.
 func (s sizing) fits() bool { return s.box != image.Point{} }
 

@@ -50,7 +50,7 @@ func TestProducerWorksUnderAnotherName(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.mp4")
 	must(t, Write(path, text("old", nil)))
 	must(t, Produce(path, func(temporary string) error {
-		if !IsPartial(temporary) || filepath.Ext(temporary) != ".mp4" {
+		if !IsScratch(temporary) || filepath.Ext(temporary) != ".mp4" {
 			t.Errorf("temporary name %s", temporary)
 		}
 		must(t, os.WriteFile(temporary, []byte("new"), 0o600))
@@ -107,5 +107,41 @@ func TestAbandon(t *testing.T) {
 	})
 	if err == nil {
 		t.Error("an abandoned file was reported as written")
+	}
+}
+
+func TestLivePartialFileIsNoLeftover(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.png")
+	must(t, Produce(path, func(temporary string) error {
+		must(t, os.WriteFile(temporary, []byte("in work"), 0o600))
+		RemoveLeftovers(path)
+		return nil
+	}))
+	holds(t, path, "in work", 1)
+}
+
+func TestDanglingLinkStays(t *testing.T) {
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink("nowhere", link))
+	err := Write(link, text("new", nil))
+	if target, _ := os.Readlink(link); err == nil || target != "nowhere" {
+		t.Errorf("the link now leads to %q, and the error is %v", target, err)
+	}
+}
+
+func TestResolveFollowsLinksAsTheSystemDoes(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	t.Chdir(root)
+	must(t, os.MkdirAll("far/away", 0o700))
+	must(t, os.Symlink("far/away", "link"))
+	for path, want := range map[string]string{
+		"new.png":          "new.png",
+		"link/new/new.png": "far/away/new/new.png",
+		"link/../new.png":  "far/new.png",
+	} {
+		if got := Resolve(path); got != filepath.Join(root, want) {
+			t.Errorf("%s lies at %s, want %s", path, got, want)
+		}
 	}
 }

@@ -110,6 +110,22 @@ func (f Format) codec() codec {
 	return codec{}
 }
 
+// WritableFormats lists the formats that Write can produce.
+func WritableFormats() (names []string) {
+	for _, c := range codecs {
+		if c.encoder != nil {
+			names = append(names, string(c.format))
+		}
+	}
+	return names
+}
+
+// Identify returns the format of a file that starts with head, or "" if it is none that we read.
+func Identify(head []byte) Format {
+	c, _ := sniff(head)
+	return c.format
+}
+
 // IsPicture reports whether a file that starts with head is a picture, even one
 // that Read will refuse.
 func IsPicture(head []byte) bool {

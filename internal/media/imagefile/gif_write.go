@@ -46,9 +46,18 @@ func (e *gifEncoder) finish() error {
 	if err := gif.EncodeAll(&file, &e.file); err != nil {
 		return err
 	}
-	if stamp := e.options.Stamp; stamp != "" {
-		file.Truncate(file.Len() - 1)
-		file.Write(slices.Concat([]byte(gifComment), []byte{byte(len(stamp))}, []byte(stamp), []byte{0, gifTrailer}))
+	data := file.Bytes()
+	headerEnd := 13 + gifPaletteBytes(data[10])
+	var seal []byte
+	if text := e.options.Seal; text != "" {
+		seal = slices.Concat([]byte("\x21\xff\x0bTWOFOLD 1.0"), []byte{byte(len(text))}, []byte(text), []byte{0})
 	}
-	return e.put(file.Bytes())
+	return e.put(data[:headerEnd], seal, data[headerEnd:len(data)-1], gifCommentBlock(e.options.Comment), []byte{gifTrailer})
+}
+
+func gifCommentBlock(text string) []byte {
+	if text == "" {
+		return nil
+	}
+	return slices.Concat([]byte(gifComment), []byte{byte(len(text))}, []byte(text), []byte{0})
 }

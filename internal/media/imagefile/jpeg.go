@@ -150,12 +150,15 @@ func (e jpegEncoder) add(r raster, _ delay) error {
 	}
 	const startAndJFIF = "\xff\xd8\xff\xe0\x00\x10JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"
 	_ = e.put([]byte(startAndJFIF))
+	if e.options.Seal != "" {
+		e.segment(0xef, []byte(e.options.Seal))
+	}
 	parts := slices.Collect(slices.Chunk(e.profileFor(l), jpegProfilePart))
 	for i, p := range parts {
 		e.segment(markerProfile, slices.Concat([]byte(jpegProfilePrefix), []byte{byte(i + 1), byte(len(parts))}, p))
 	}
-	if e.options.Stamp != "" {
-		e.segment(markerComment, []byte(e.options.Stamp))
+	if e.options.Comment != "" {
+		e.segment(markerComment, []byte(e.options.Comment))
 	}
 	// The encoder writes the start marker again.
 	return jpeg.Encode(&skipper{e.w, 2}, img, &jpeg.Options{Quality: cmp.Or(e.options.Quality, DefaultQuality)})

@@ -61,6 +61,9 @@ func (e *pngEncoder) start(r raster) {
 	}
 	_ = e.put([]byte(pngSignature))
 	_ = e.chunk("IHDR", append(bigEndian([]uint32{uint32(r.size.X), uint32(r.size.Y)}), byte(8*r.depth), colourType, 0, 0, 0))
+	if seal := e.options.Seal; seal != "" {
+		_ = e.chunk(seal[:4], []byte(seal[4:]))
+	}
 	if profile := e.profileFor(e.layout); profile != nil {
 		body := bytes.NewBufferString("ICC profile\x00\x00")
 		packer := zlib.NewWriter(body)
@@ -74,8 +77,8 @@ func (e *pngEncoder) start(r raster) {
 	if e.Count > 1 {
 		_ = e.chunk("acTL", bigEndian([]uint32{uint32(e.Count), uint32(e.plays)}))
 	}
-	if e.options.Stamp != "" {
-		_ = e.chunk("tEXt", []byte("Software\x00"+e.options.Stamp))
+	if e.options.Comment != "" {
+		_ = e.chunk("tEXt", []byte("Software\x00"+e.options.Comment))
 	}
 }
 

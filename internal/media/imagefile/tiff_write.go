@@ -30,14 +30,14 @@ func longs(tag uint16, values ...uint32) tiffEntry {
 func (e tiffEncoder) add(r raster, _ delay) error {
 	l := e.layoutOf(r)
 	row := make([]byte, r.size.X*l.channels()*r.depth)
-	const headerBytes = 8
+	headerBytes := 8 + len(e.options.Seal)
 	pixelsEnd := headerBytes + len(row)*r.size.Y
 	padding := make([]byte, pixelsEnd%2) // a directory starts on a word
 	trailer := encodeDirectory(e.entries(r, l, headerBytes), pixelsEnd+len(padding))
 	if uint64(pixelsEnd+len(trailer)) >= math.MaxUint32 {
 		return errors.New("TIFF holds at most 4 GiB: write PNG")
 	}
-	err := e.put([]byte("MM\x00*"), bigEndian(uint32(pixelsEnd+len(padding))))
+	err := e.put([]byte("MM\x00*"), bigEndian(uint32(pixelsEnd+len(padding))), []byte(e.options.Seal))
 	for y := 0; y < r.size.Y && err == nil; y++ {
 		r.pack(row, y, l)
 		err = e.put(row)
@@ -72,7 +72,7 @@ func (e tiffEncoder) entries(r raster, l layout, offset int) []tiffEntry {
 		longs(tagRowsPerStrip, uint32(height)),
 		longs(tagStripByteCounts, lengths...),
 	}
-	if stamp := e.options.Stamp; stamp != "" {
+	if stamp := e.options.Comment; stamp != "" {
 		text := append([]byte(stamp), make([]byte, 2-len(stamp)%2)...) // ends in a zero, and on a word
 		entries = append(entries, tiffEntry{tagSoftware, typeText, len(stamp) + 1, text})
 	}

@@ -37,6 +37,9 @@ func (e *webpEncoder) add(r raster, shown delay) error {
 
 func (e *webpEncoder) finish() error {
 	var chunks []riffChunk
+	if seal := e.options.Seal; seal != "" {
+		chunks = append(chunks, riffChunk{seal[:4], []byte(seal)})
+	}
 	if profile := e.profileFor(layout{}); profile != nil {
 		e.flags |= webpHasProfile
 		chunks = append(chunks, riffChunk{"ICCP", profile})
@@ -47,8 +50,8 @@ func (e *webpEncoder) finish() error {
 		chunks = append(chunks, riffChunk{"ANIM", binary.LittleEndian.AppendUint16(clearBackground, uint16(min(e.plays, math.MaxUint16)))})
 	}
 	chunks = append(chunks, e.frames...)
-	if e.options.Stamp != "" {
-		chunks = append(chunks, riffChunk{"ISFT", []byte(e.options.Stamp + "\x00")}) // RIFF's "software"; WebP readers skip it
+	if e.options.Comment != "" {
+		chunks = append(chunks, riffChunk{"ISFT", []byte(e.options.Comment + "\x00")}) // RIFF's "software"; WebP readers skip it
 	}
 	if len(chunks) > 1 {
 		chunks = slices.Insert(chunks, 0, webpHeader(e.flags, e.Size))

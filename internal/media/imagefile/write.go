@@ -19,7 +19,8 @@ const DefaultQuality = 95
 type Options struct {
 	Format  Format
 	Quality int                  // of JPEG, 1 to 100
-	Stamp   string               // up to 255 bytes of ASCII, stored as they are in a comment
+	Comment string               // up to 255 bytes of ASCII
+	Seal    string               // a blank seal, stored where it is no metadata
 	Warn    func(message string) // told once of each thing that the format cannot hold; may be nil
 }
 

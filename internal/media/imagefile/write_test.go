@@ -214,7 +214,7 @@ func TestStampChangesNoPixel(t *testing.T) {
 		plain, _ := write(t, still, format)
 		for _, stamp := range []string{"odd", "even"} {
 			var file bytes.Buffer
-			if err := still.Write(&file, Options{Format: format, Stamp: stamp}); err != nil || !bytes.Contains(file.Bytes(), []byte(stamp)) {
+			if err := still.Write(&file, Options{Format: format, Comment: stamp}); err != nil || !bytes.Contains(file.Bytes(), []byte(stamp)) {
 				t.Fatalf("%s lacks the stamp %q (%v)", format, stamp, err)
 			}
 			expectClose(t, independent(t, file.Bytes()), independent(t, plain), 0, 0)

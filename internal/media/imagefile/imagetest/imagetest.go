@@ -21,12 +21,24 @@ import (
 // what it prints. "-" reads input, and "png:-" prints a PNG.
 func Convert(tb testing.TB, input []byte, arguments string) []byte {
 	tb.Helper()
-	command := exec.CommandContext(tb.Context(), testenv.Tool(tb, "convert"), strings.Fields(arguments)...)
+	return Run(tb, input, "convert", strings.Fields(arguments)...)
+}
+
+// ExifTool returns what exiftool prints.
+func ExifTool(tb testing.TB, arguments ...string) string {
+	tb.Helper()
+	return string(Run(tb, nil, "exiftool", arguments...))
+}
+
+// Run returns what a program prints. The test fails if the program does.
+func Run(tb testing.TB, input []byte, program string, arguments ...string) []byte {
+	tb.Helper()
+	command := exec.CommandContext(tb.Context(), testenv.Tool(tb, program), arguments...)
 	var messages bytes.Buffer
 	command.Stdin, command.Stderr = bytes.NewReader(input), &messages
 	output, err := command.Output()
 	if err != nil {
-		tb.Fatalf("convert %s: %v: %s", arguments, err, &messages)
+		tb.Fatalf("%s %q: %v: %s", program, arguments, err, &messages)
 	}
 	return output
 }

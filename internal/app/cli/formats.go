@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"twofold/internal/app/batch"
+	"twofold/internal/media/imagefile"
+	"twofold/internal/media/video"
+)
+
+// sameFormat is the value of --format that keeps each input's.
+const sameFormat = "same"
+
+var errEncodeWithoutVideo = usagef("--encode is for video, and not for pictures")
+
+// pictureFormats lists the formats that can be written, for a message.
+func pictureFormats() string { return strings.Join(imagefile.WritableFormats(), ", ") }
+
+// wantsVideo reports whether --format names a format for video.
+func (s *settings) wantsVideo() bool { return slices.Contains(video.Formats(), s.format) }
+
+// chooseExtension is the batch.Chooser. Of a folder, a run takes the pictures, or the videos if --format names a
+// format for them, or both under --format same. A file that is named by itself is always taken.
+func (s *settings) chooseExtension(input batch.Input) string {
+	isPicture, isVideo := kindOf(input)
+	wanted := isPicture && !s.wantsVideo() || isVideo && (s.wantsVideo() || s.format == sameFormat)
+	switch {
+	case !wanted && !input.Named:
+		return ""
+	case s.wantsVideo():
+		return "." + s.format
+	case isVideo && (s.format == "" || s.format == sameFormat):
+		return videoExtension(input)
+	case s.format == sameFormat:
+		return pictureExtension(input)
+	}
+	format, _ := imagefile.FormatOf(cmp.Or(s.format, string(imagefile.PNG)))
+	return "." + string(format)
+}
+
+// kindOf goes by content, and failing that by the name: a file that is damaged from its first byte must be reported
+// and not passed over.
+func kindOf(input batch.Input) (isPicture, isVideo bool) {
+	switch {
+	case imagefile.IsPicture(input.Head):
+		return true, false
+	case video.IsVideo(input.Head):
+		return false, true
+	case strings.HasPrefix(filepath.Base(input.Path), "._"): // where macOS keeps the attributes of the file so named
+		return false, false
+	}
+	_, isPicture = imagefile.FormatOf(filepath.Ext(input.Path))
+	named := videoFormatOf(input.Path)
+	return isPicture, named != "" && named != "ts" // that is TypeScript as well
+}
+
+// pictureExtension returns the extension for --format same: the input's own, as it is spelled, if that tells the
+// truth. A format that we only read becomes PNG.
+func pictureExtension(input batch.Input) string {
+	extension := filepath.Ext(input.Path)
+	named, _ := imagefile.FormatOf(extension)
+	switch format := imagefile.Identify(input.Head); {
+	case !format.Writable():
+		return "." + string(imagefile.PNG)
+	case format != named:
+		return "." + string(format)
+	}
+	return extension
+}
+
+// videoExtension returns the input's extension if we write that format, and else that of Matroska, which holds nearly
+// any sound and subtitles.
+func videoExtension(input batch.Input) string {
+	switch {
+	case videoFormatOf(input.Path) != "":
+		return filepath.Ext(input.Path)
+	case input.Path == pipe:
+		return "." + video.Y4M
+	}
+	return ".mkv"
+}
+
+// pictureFormat returns the format that --format or else the output's name asks for.
+func (t *task) pictureFormat() (imagefile.Format, error) {
+	extension := filepath.Ext(t.out)
+	named, isNamed := imagefile.FormatOf(extension)
+	format, _ := imagefile.FormatOf(cmp.Or(t.format, extension))
+	switch {
+	case t.encode != "" && !t.inBatch:
+		return "", errEncodeWithoutVideo
+	case t.format == "" && t.out == pipe:
+		return imagefile.PNG, nil
+	case t.format != "" && !format.Writable():
+		return "", usagef("--format %q: pictures are written as %s", t.format, pictureFormats())
+	case !format.Writable():
+		return "", usagef("%s: end the name in one of %s, or give --format", t.out, pictureFormats())
+	case isNamed && named != format:
+		return "", usagef("--format %s contradicts the name %s", t.job.format, t.out)
+	}
+	return format, nil
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+)
+
+// idleFlags are those that only some jobs need, each with the reason why it may have no effect. A task calls use for
+// the ones that it obeys.
+var idleFlags = map[string]string{
+	"source":  "the input is known to be compressed, which matters more",
+	"quality": "it is for pictures in a lossy format",
+	"force":   "the output is no file",
+	"shard":   "it divides a folder",
+}
+
+// use records that flags have had an effect.
+func (j *job) use(names ...string) {
+	for _, name := range names {
+		j.effective.Store(name, true)
+	}
+}
+
+func (j *job) useVideoFlags() {
+	new(videoSettings).flags().VisitAll(func(flag *pflag.Flag) { j.use(flag.Name) })
+}
+
+// noteIdleFlags names the flags that were given to a finished job, and that none of its tasks had a use for.
+func (j *job) noteIdleFlags() {
+	if j.summary.Written+j.summary.Skipped == 0 {
+		return
+	}
+	forVideo := new(videoSettings).flags()
+	j.flags.Visit(func(flag *pflag.Flag) {
+		reason := idleFlags[flag.Name]
+		if forVideo.Lookup(flag.Name) != nil {
+			reason = "it is for video"
+		}
+		if _, used := j.effective.Load(flag.Name); reason != "" && !used {
+			j.console.notef("--%s has no effect here: %s", flag.Name, reason)
+		}
+	})
+}
+
+// noteFlagsBesides is for a command that upscales nothing, and needs only the given flags.
+func (c *command) noteFlagsBesides(action string, needed ...string) {
+	c.flags.Visit(func(flag *pflag.Flag) {
+		if !slices.Contains(append(needed, action, "json", "quiet"), flag.Name) {
+			c.console.notef("--%s has no effect with --%s", flag.Name, action)
+		}
+	})
+}
