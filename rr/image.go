@@ -22,8 +22,8 @@ func (u *Upscaler) Upscale(ctx context.Context, img image.Image) (image.Image, e
 // larger than img's does not need the network.
 //
 // The result is new, has its origin at zero, and is an [*image.Gray], [*image.Gray16], [*image.NRGBA] or
-// [*image.NRGBA64], whichever is the smallest that holds img's colours. Alpha passes through the network like colour,
-// and what hides under clear pixels has no effect.
+// [*image.NRGBA64], whichever is the smallest that holds img's colours. Alpha passes through the network like colour.
+// What hides under clear pixels is resized too, and has no effect on the visible ones; but see [AlphaSeparate].
 func (u *Upscaler) Resize(ctx context.Context, img image.Image, width, height int) (image.Image, error) {
 	target := image.Pt(width, height)
 	if err := u.engines.Ready(ctx); err != nil {

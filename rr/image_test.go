@@ -109,6 +109,48 @@ func TestWhatHidesUnderClearPixelsNeverShows(t *testing.T) {
 	}
 }
 
+// packed returns a texture with unrelated noise in all channels, of which the left half is clear.
+func packed() *image.NRGBA {
+	texture := image.NewNRGBA(image.Rect(0, 0, 40, 12))
+	noise(texture.Pix, 2)
+	for i := range 20 * 12 {
+		texture.Pix[texture.PixOffset(i%20, i/20)+3] = 0
+	}
+	return texture
+}
+
+func withoutAlpha(img *image.NRGBA) *image.NRGBA {
+	return imagetest.Paint(img.Rect.Dx(), img.Rect.Dy(), func(x, y int) color.NRGBA {
+		c := img.NRGBAAt(x, y)
+		return color.NRGBA{c.R, c.G, c.B, 255}
+	})
+}
+
+func TestColourUnderClearPixelsIsUpscaled(t *testing.T) {
+	texture, blackened := packed(), packed()
+	draw.Draw(blackened, image.Rect(0, 0, 20, 12), image.Transparent, image.Point{}, draw.Src)
+	for _, o := range []Options{{}, {Tile: 16, Edge: EdgeWrap}} {
+		u := open(t, o)
+		for _, size := range []image.Point{{80, 24}, {20, 6}} {
+			resized := func(img *image.NRGBA) *image.NRGBA {
+				return must(u.Resize(t.Context(), img, size.X, size.Y)).(*image.NRGBA)
+			}
+			got, opaque, visible := resized(texture), resized(withoutAlpha(texture)), resized(blackened)
+			for i := range size.X * size.Y {
+				x, y := i%size.X, i/size.X
+				want := visible.NRGBAAt(x, y)
+				if want.A == 0 {
+					want = opaque.NRGBAAt(x, y)
+					want.A = 0
+				}
+				if got.NRGBAAt(x, y) != want {
+					t.Fatalf("%+v at %v: pixel %d,%d is %v, want %v", o, size, x, y, got.NRGBAAt(x, y), want)
+				}
+			}
+		}
+	}
+}
+
 func TestAlphaIsAsSharpAsColourAndExactAwayFromEdges(t *testing.T) {
 	u, src := open(t, Options{}), disc(color.NRGBA{})
 	got := upscaled(u, src)

@@ -9,7 +9,8 @@ import (
 // DefaultMaxPixels is the limit that applies when [Options.MaxPixels] is 0.
 const DefaultMaxPixels = 1_000_000_000
 
-// Options configures an [Upscaler]. The zero value is a good default. Only the model, Source and Edge affect the result.
+// Options configures an [Upscaler]. The zero value is a good default. Only the model, Source, Edge and Alpha affect
+// the result.
 type Options struct {
 	// Model is "default", "fast", "best" or the path of a model file.
 	Model string
@@ -19,6 +20,8 @@ type Options struct {
 	Source Source
 	// Edge says what lies beyond the input's edges.
 	Edge Edge
+	// Alpha says what the fourth channel of an image means.
+	Alpha Alpha
 
 	// Device is "auto", "cpu", the ID of one of [Devices] or a part of its name. A list of IDs such as "0,1", or "all"
 	// for every hardware GPU, spreads concurrent calls over those devices. A device that is named is never replaced.
@@ -26,7 +29,8 @@ type Options struct {
 	// Kernel is "auto", "coopmat", "portable", "fp8", "simd", "reference", or one of [Device.Kernels]. A kernel that
 	// is named is never replaced by another.
 	Kernel string
-	// Tile is the side of the pieces that a picture is cut into, in input pixels. With 0, they are as large as is useful.
+	// Tile is the side of the pieces that a picture is cut into, in input pixels. With 0, they are as large as is
+	// useful.
 	Tile int
 	// MaxPixels bounds the pixels of an input or an output.
 	MaxPixels int64
@@ -56,7 +60,20 @@ const (
 	EdgeWrap        // from the opposite side, so that a tileable texture stays tileable
 )
 
+// Alpha says what the fourth channel of an image means. A [Frame] has none.
+type Alpha uint8
+
+// The meanings.
+const (
+	// AlphaOpacity keeps the colours under clear pixels from reaching the visible ones.
+	AlphaOpacity Alpha = iota
+	// AlphaSeparate is for a channel that has nothing to do with the colours, such as a texture's roughness. The colours
+	// come out as they would without it, and the channel as it would as a grey picture.
+	AlphaSeparate
+)
+
 var (
+	alphaNames  = []string{"opacity", "separate"}
 	sourceNames = []string{"auto", "photo", "render", "compressed"}
 	edgeNames   = []string{"mirror", "wrap"}
 )
@@ -78,6 +95,15 @@ func (e Edge) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
 
 // UnmarshalText accepts what String returns.
 func (e *Edge) UnmarshalText(text []byte) error { return parseName(e, text, edgeNames) }
+
+// String returns "opacity" or "separate".
+func (a Alpha) String() string { return nameOf(a, alphaNames) }
+
+// MarshalText returns the same as String.
+func (a Alpha) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// UnmarshalText accepts what String returns.
+func (a *Alpha) UnmarshalText(text []byte) error { return parseName(a, text, alphaNames) }
 
 func nameOf[T ~uint8](v T, names []string) string {
 	if int(v) >= len(names) {

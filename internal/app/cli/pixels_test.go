@@ -121,14 +121,16 @@ func TestHiddenColourNeverShows(t *testing.T) {
 		})
 	}
 	for _, flags := range []string{"", "-s 3", "-s 1.5 -n default"} {
-		onBlack, onMagenta := upscaled(t, disc(color.NRGBA{}), flags), upscaled(t, disc(color.NRGBA{255, 0, 255, 0}), flags)
-		if !bytes.Equal(onBlack.Pix, onMagenta.Pix) {
-			t.Errorf("%q: what is hidden changed the result", flags)
-		}
+		onBlack := upscaled(t, disc(color.NRGBA{}), flags)
+		onMagenta := upscaled(t, disc(color.NRGBA{255, 0, 255, 0}), flags)
 		for i := 0; i < len(onBlack.Pix); i += 4 {
-			if pixel := onBlack.Pix[i:][:4]; pixel[3] > 0 && string(pixel[:3]) != "\xff\xff\xff" {
-				t.Fatalf("%q: a visible pixel is %v", flags, pixel)
+			a, b := onBlack.Pix[i:][:4], onMagenta.Pix[i:][:4]
+			if (a[3] > 0 || b[3] > 0) && (string(a[:3]) != "\xff\xff\xff" || !bytes.Equal(a, b)) {
+				t.Fatalf("%q: a visible pixel is %v on black and %v on magenta", flags, a, b)
 			}
+		}
+		if corner := onMagenta.NRGBAAt(0, 0); corner != (color.NRGBA{255, 0, 255, 0}) {
+			t.Errorf("%q: the hidden colour became %v", flags, corner)
 		}
 		if middle := onBlack.Rect.Dx() / 2; onBlack.NRGBAAt(middle, middle).A != 255 || onBlack.NRGBAAt(0, 0).A != 0 {
 			t.Errorf("%q: the middle is not opaque, or the corner not clear", flags)

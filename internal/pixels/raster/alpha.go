@@ -3,6 +3,7 @@ package raster
 import (
 	"bytes"
 	"image"
+	"iter"
 )
 
 // Opaque reports whether no pixel is at all transparent.
@@ -61,7 +62,8 @@ func (r Raster) Visible(shared, wrap bool) Raster {
 	return r
 }
 
-// bleed replaces whatever hides under clear pixels by the visible colours nearby, ring by ring, and further out by black.
+// bleed replaces whatever hides under clear pixels by the visible colours nearby, ring by ring, and further out by
+// black.
 func (r Raster) bleed(wrap bool) {
 	const far = 255
 	rings := make([]byte, r.Size.X*r.Size.Y) // for each pixel, its distance from a visible one
@@ -75,17 +77,25 @@ func (r Raster) bleed(wrap bool) {
 		}
 	}
 	for ring := range byte(bleedRings) {
-		for i := 0; ; i++ {
-			skip := bytes.IndexByte(rings[i:], ring)
-			if skip < 0 {
-				break
-			}
-			i += skip
+		for i := range places(rings, ring) {
 			for _, p := range r.around(image.Pt(i%r.Size.X, i/r.Size.X), wrap) {
 				if distance := &rings[p.Y*r.Size.X+p.X]; *distance == far {
 					*distance = ring + 1
 					r.blend(p, rings, wrap)
 				}
+			}
+		}
+	}
+}
+
+// places yields each index at which data holds value.
+func places(data []byte, value byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; ; i++ {
+			skipped := bytes.IndexByte(data[i:], value)
+			i += skipped
+			if skipped < 0 || !yield(i) {
+				return
 			}
 		}
 	}
@@ -113,21 +123,20 @@ func (r *Raster) blend(p image.Point, rings []byte, wrap bool) {
 // removes the faint ripple that a sharp edge leaves two pixels away.
 func (r Raster) Settle(src Raster, wrap bool) {
 	white := src.White()
-	Bands(r.Size.Y, func(top, bottom int) {
-		for y := top; y < bottom; y++ {
-			from, to := src.Row(y/2), r.Row(y)
-			for x := range r.Size.X {
-				want := Get(from, x/2*4+Alpha, r.Bytes)
-				if (want == 0 || want == white) && Get(to, 4*x+Alpha, r.Bytes) != want && src.level(image.Pt(x/2, y/2), wrap) {
-					Set(to, 4*x+Alpha, r.Bytes, want)
-				}
+	EachRow(r.Size.Y, func(y int) {
+		from, to := src.Row(y/2), r.Row(y)
+		for x := range r.Size.X {
+			want := Get(from, x/2*4+Alpha, r.Bytes)
+			ripples := (want == 0 || want == white) && Get(to, 4*x+Alpha, r.Bytes) != want
+			if ripples && src.isLevel(image.Pt(x/2, y/2), wrap) {
+				Set(to, 4*x+Alpha, r.Bytes, want)
 			}
 		}
 	})
 }
 
-// level reports whether the pixels around p are all as opaque as p.
-func (r *Raster) level(p image.Point, wrap bool) bool {
+// isLevel reports whether the pixels around p are all as opaque as p.
+func (r *Raster) isLevel(p image.Point, wrap bool) bool {
 	for _, q := range r.around(p, wrap) {
 		if r.sample(q, Alpha) != r.sample(p, Alpha) {
 			return false

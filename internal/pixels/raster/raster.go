@@ -20,12 +20,15 @@ type Raster struct {
 // Alpha is the channel that holds opacity.
 const Alpha = 3
 
-// Blank returns a new raster of the same kind as r.
-func (r Raster) Blank(size image.Point) Raster {
-	r.Size, r.Stride = size, size.X*r.PixelBytes()
-	r.Pix = make([]byte, r.Stride*size.Y)
-	return r
+// New returns a raster of zeros.
+func New(size image.Point, channels, bytes int) Raster {
+	stride := size.X * channels * bytes
+	plane := frame.Plane{Pix: make([]byte, stride*size.Y), Stride: stride}
+	return Raster{Plane: plane, Size: size, Channels: channels, Bytes: bytes}
 }
+
+// Blank returns a new raster of the same kind as r.
+func (r Raster) Blank(size image.Point) Raster { return New(size, r.Channels, r.Bytes) }
 
 // Clone returns a copy of r.
 func (r Raster) Clone() Raster {
@@ -79,4 +82,13 @@ func Bands(rows int, f func(top, bottom int)) {
 		group.Go(func() { f(rows*i/n, rows*(i+1)/n) })
 	}
 	group.Wait()
+}
+
+// EachRow calls f for every row in [0, rows), on all cores.
+func EachRow(rows int, f func(y int)) {
+	Bands(rows, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			f(y)
+		}
+	})
 }

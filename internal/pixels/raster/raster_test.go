@@ -26,7 +26,8 @@ func TestEveryKindOfImageKeepsItsColours(t *testing.T) {
 	whole, part := image.Rect(0, 0, 12, 9), image.Rect(3, 1, 10, 8)
 	palette := color.Palette{color.NRGBA{250, 120, 7, 1}, color.Gray{77}, color.Transparent}
 	paletted, cmyk, grey16 := image.NewPaletted(whole, palette), image.NewCMYK(whole), image.NewGray16(whole)
-	nrgba, nrgba64, lossy := image.NewNRGBA(whole), image.NewNRGBA64(whole), image.NewNYCbCrA(whole, image.YCbCrSubsampleRatio420)
+	nrgba, nrgba64 := image.NewNRGBA(whole), image.NewNRGBA64(whole)
+	lossy := image.NewNYCbCrA(whole, image.YCbCrSubsampleRatio420)
 	noise(paletted.Pix, cmyk.Pix, grey16.Pix, nrgba.Pix, nrgba64.Pix, lossy.Y, lossy.Cb, lossy.Cr, lossy.A)
 	for i := range paletted.Pix {
 		paletted.Pix[i] %= byte(len(palette))
@@ -109,7 +110,10 @@ func TestSettleTouchesOnlyLevelSurroundings(t *testing.T) {
 	for x, alpha := range alphas {
 		src.setSample(image.Pt(x, 0), Alpha, alpha)
 	}
-	for wrap, want := range map[bool][]int{false: {0, 0, 7, 7, 255, 7, 7, 7, 7, 7}, true: {7, 0, 7, 7, 255, 7, 7, 7, 7, 7}} {
+	for wrap, want := range map[bool][]int{
+		false: {0, 0, 7, 7, 255, 7, 7, 7, 7, 7},
+		true:  {7, 0, 7, 7, 255, 7, 7, 7, 7, 7},
+	} {
 		dst := src.Blank(src.Size.Mul(2))
 		copy(dst.Pix, bytes.Repeat([]byte{7}, len(dst.Pix)))
 		dst.Settle(src, wrap)

@@ -43,7 +43,9 @@ func (l lattice) count(pixels int) int { return (pixels + l.step - 1) / l.step }
 func (l lattice) filterAt(i, from, to int, wrap bool, reuse filter) filter {
 	f := filter{reuse.inputs[:0], reuse.weights[:0]}
 	// Positions count in units of 1/(2*to) input pixels, in which every centre is whole.
-	centre, spacing, n := l.place(i)*from, 2*l.step*from, l.count(from)
+	centre := l.place(i) * from
+	spacing := 2 * l.step * from // of the output samples; the kernel reaches twice as far
+	n := l.count(from)
 	var total int64
 	for j := (centre-2*spacing)/(2*l.step*to) - 1; l.place(j)*to < centre+2*spacing; j++ {
 		distance := max(l.place(j)*to-centre, centre-l.place(j)*to)
@@ -55,27 +57,50 @@ func (l lattice) filterAt(i, from, to int, wrap bool, reuse filter) filter {
 			input = (j%n + n) % n
 		}
 		weight := catmullRom(int64(distance) << 16 / int64(spacing))
-		f.inputs, f.weights, total = append(f.inputs, int32(input)), append(f.weights, int32(weight)), total+weight
+		f.inputs = append(f.inputs, int32(input))
+		f.weights = append(f.weights, int32(weight))
+		total += weight
 	}
 	// Rounding the running sum, and not each weight, makes the total exact.
 	var sum, given int64
 	for k, weight := range f.weights {
 		sum += int64(weight)
 		due := (sum<<weightBits + total/2) / total
-		f.weights[k], given = int32(due-given), due
+		f.weights[k] = int32(due - given)
+		given = due
 	}
 	return f
 }
 
-// Reduce returns src at a size that is no larger along either axis. Colours count by their opacity. Edges mirror or,
-// with wrap, continue from the opposite side.
+// Reduce returns src at a size that is no larger along either axis. Colours count by their opacity, so that nothing
+// hidden shows; under the result's clear pixels they all count alike. Edges mirror or, with wrap, continue from the
+// opposite side.
 func Reduce(ctx context.Context, src raster.Raster, size image.Point, wrap bool) (raster.Raster, error) {
+	if src.Opaque() {
+		return ReduceSeparately(ctx, src, size, wrap)
+	}
+	dst, err := reduce(ctx, src, size, wrap, true)
+	if err != nil {
+		return dst, err
+	}
+	unweighted, err := ReduceSeparately(ctx, src, size, wrap)
+	dst.Hide(unweighted)
+	return dst, err
+}
+
+// ReduceSeparately is Reduce for a picture whose fourth channel has nothing to do with its colours.
+func ReduceSeparately(ctx context.Context, src raster.Raster, size image.Point, wrap bool) (raster.Raster, error) {
+	return reduce(ctx, src, size, wrap, false)
+}
+
+// reduce filters down the columns and then along the rows, one output row at a time. If weighted, colours are
+// multiplied by their opacity before, and divided by the result's after.
+func reduce(ctx context.Context, src raster.Raster, size image.Point, wrap, weighted bool) (raster.Raster, error) {
 	dst := src.Blank(size)
 	across := make([]filter, size.X)
 	for x := range across {
 		across[x] = everyPixel.filterAt(x, src.Size.X, size.X, wrap, filter{})
 	}
-	weighted := !src.Opaque()
 	raster.Bands(size.Y, func(top, bottom int) {
 		sums := make([]int64, src.Size.X*src.Channels)
 		var down filter
@@ -91,6 +116,7 @@ func Reduce(ctx context.Context, src raster.Raster, size image.Point, wrap bool)
 	return dst, ctx.Err()
 }
 
+// addRow adds a share of an input row to sums.
 func addRow(sums []int64, row []byte, bytes int, weight int64, weighted bool) {
 	switch {
 	case weighted:
@@ -112,6 +138,7 @@ func addRow(sums []int64, row []byte, bytes int, weight int64, weighted bool) {
 	}
 }
 
+// finishRow filters sums along the row, and rounds the result into row y of dst.
 func finishRow(dst raster.Raster, y int, sums []int64, across []filter, weighted bool) {
 	const one = 1 << (2 * weightBits)
 	row, white := dst.Row(y), int64(dst.White())

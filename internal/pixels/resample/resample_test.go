@@ -11,7 +11,9 @@ import (
 	"twofold/internal/pixels/raster"
 )
 
-var kinds = []raster.Raster{{Channels: 1, Bytes: 1}, {Channels: 1, Bytes: 2}, {Channels: 4, Bytes: 1}, {Channels: 4, Bytes: 2}}
+var kinds = []raster.Raster{
+	{Channels: 1, Bytes: 1}, {Channels: 1, Bytes: 2}, {Channels: 4, Bytes: 1}, {Channels: 4, Bytes: 2},
+}
 
 func reduced(t *testing.T, src raster.Raster, size image.Point, wrap bool) raster.Raster {
 	t.Helper()
@@ -59,7 +61,8 @@ func TestReduceIsCatmullRomWeightedByOpacity(t *testing.T) {
 		dst := reduced(t, src, image.Pt(1+random.IntN(src.Size.X), 1+random.IntN(src.Size.Y)), wrap)
 		for i := range len(dst.Pix) / dst.Bytes {
 			c, at := i%dst.Channels, i/dst.Channels
-			across, down := textbook(at%dst.Size.X, src.Size.X, dst.Size.X, wrap), textbook(at/dst.Size.X, src.Size.Y, dst.Size.Y, wrap)
+			across := textbook(at%dst.Size.X, src.Size.X, dst.Size.X, wrap)
+			down := textbook(at/dst.Size.X, src.Size.Y, dst.Size.Y, wrap)
 			var sum, total float64
 			for p := range src.Size.X * src.Size.Y {
 				w := across[p%src.Size.X] * down[p/src.Size.X]
@@ -80,7 +83,9 @@ func TestFlatColoursSurviveAnyRatio(t *testing.T) {
 	for _, kind := range kinds {
 		for _, pattern := range [][]byte{{255, 255, 255, 255, 255, 255, 255, 255}, {200, 1, 254, 1, 77, 255, 0, 1}} {
 			pixel := pattern[:kind.PixelBytes()]
-			for from, to := range map[image.Point]image.Point{{1, 1}: {1, 1}, {31, 17}: {30, 9}, {50_000, 2}: {3, 1}, {2, 50_000}: {2, 1}} {
+			for from, to := range map[image.Point]image.Point{
+				{1, 1}: {1, 1}, {31, 17}: {30, 9}, {50_000, 2}: {3, 1}, {2, 50_000}: {2, 1},
+			} {
 				src := kind.Blank(from)
 				copy(src.Pix, bytes.Repeat(pixel, from.X*from.Y))
 				if got := reduced(t, src, to, false).Pix; !bytes.Equal(got, bytes.Repeat(pixel, to.X*to.Y)) {
