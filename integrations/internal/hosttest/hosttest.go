@@ -1,0 +1,84 @@
+// Package hosttest helps the tests that try Twofold from other languages and inside other programs.
+package hosttest
+
+import (
+	"bytes"
+	"context"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"twofold/internal/dev/testenv"
+)
+
+// patience is how long a program may run before it counts as hung. A build with an empty cache must fit.
+const patience = 8 * time.Minute
+
+// Main is [testenv.Main] for tests that run the go command, whose build cache must not move with Twofold's.
+func Main(m *testing.M) {
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.Setenv("GOCACHE", strings.TrimSpace(string(cache))); err != nil {
+		log.Fatal(err)
+	}
+	testenv.Main(m)
+}
+
+// Shell runs commands in one folder, outside the repository.
+type Shell struct {
+	Folder string
+	// Variables, in the form NAME=VALUE, are added to the environment. REPOSITORY is always set.
+	Variables []string
+}
+
+// Repository returns the absolute path of the repository, from a test in a folder of integrations.
+func Repository(tb testing.TB) string {
+	tb.Helper()
+	path, err := filepath.Abs("../..")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+// Run runs a bash script with arguments, and returns its standard output. The script must succeed.
+func (s Shell) Run(tb testing.TB, script string, arguments ...string) []byte {
+	tb.Helper()
+	ctx, cancel := context.WithTimeout(tb.Context(), patience)
+	defer cancel()
+	arguments = append([]string{"-euo", "pipefail", "-c", script, "bash"}, arguments...)
+	command := exec.CommandContext(ctx, testenv.Tool(tb, "bash"), arguments...)
+	command.Dir = s.Folder
+	command.Env = append(append(command.Environ(), "REPOSITORY="+Repository(tb)), s.Variables...)
+	command.WaitDelay = time.Second
+	var complaints bytes.Buffer
+	command.Stderr = &complaints
+	output, err := command.Output()
+	if err != nil {
+		tb.Fatalf("%s\n%v\n%s%s", script, err, strings.ToValidUTF8(string(output), ""), &complaints)
+	}
+	return output
+}
+
+// SaveExample writes a file with the first block in a language, such as "c", of a page of the manual.
+func (s Shell) SaveExample(tb testing.TB, page, language, name string) {
+	tb.Helper()
+	text, err := os.ReadFile(filepath.Join(Repository(tb), "docs", page))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	block := regexp.MustCompile("(?ms)^```" + language + "\n(.*?)^```$").FindSubmatch(text)
+	if block == nil {
+		tb.Fatalf("%s has no block of %s", page, language)
+	}
+	if err := os.WriteFile(filepath.Join(s.Folder, name), block[1], 0o666); err != nil {
+		tb.Fatal(err)
+	}
+}
