@@ -1,0 +1,119 @@
+"""The upscaler for single pictures."""
+
+import os
+from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twofold import _arrays
+from twofold._errors import InputError
+from twofold._library import Device, Handle
+
+Source = Literal["auto", "photo", "render", "compressed"]
+Edge = Literal["mirror", "wrap"]
+Alpha = Literal["opacity", "separate"]
+Sample = TypeVar("Sample", np.uint8, np.uint16)
+
+
+class Upscaler:
+    """A model, ready to run on a device.
+
+    Making one opens the device and checks its kernel, so keep it for many pictures.
+    Several threads may use it at once, and their work overlaps on the device.
+
+    Args:
+        model: A built-in model, or the path of a model file.
+        source: How the pictures were made. The right hint gives a sharper result.
+        device: "auto", "cpu", the id of one of `devices()`, a part of its name, a list
+            of ids such as "0,1", or "all".
+        edge: What lies beyond a picture's edges. "wrap" keeps a texture tileable.
+        alpha: "separate" if the fourth channel has nothing to do with the colours.
+        kernel: "auto", or the name of a kernel.
+        tile: The side of the pieces that a picture is cut into. With 0, they are as
+            large as is useful.
+        max_pixels: The most pixels in a result.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = "default",
+        source: Source = "auto",
+        device: str | int = "auto",
+        *,
+        edge: Edge = "mirror",
+        alpha: Alpha = "opacity",
+        kernel: str = "auto",
+        tile: int = 0,
+        max_pixels: int = 1_000_000_000,
+    ) -> None:
+        self._max_pixels = max_pixels
+        self._handle = Handle(
+            model=model,
+            source=source,
+            device=str(device),
+            edge=edge,
+            alpha=alpha,
+            kernel=kernel,
+            tile=tile,
+            max_pixels=max_pixels,
+        )
+
+    def upscale(
+        self,
+        array: NDArray[Sample],
+        *,
+        order: _arrays.Order = "rgb",
+        out: NDArray[Sample] | None = None,
+    ) -> NDArray[Sample]:
+        """Returns a picture at twice its height and width.
+
+        Args:
+            array: uint8 or uint16, with the shape (height, width) or (height, width,
+                channels). The channels are grey, grey and alpha, RGB, or RGB and alpha.
+                Alpha is straight, not premultiplied.
+            order: "bgr" for the arrays of OpenCV.
+            out: An array to fill and return, in place of a new one.
+        """
+        _arrays.check_picture("the picture", array)
+        shape = (2 * array.shape[0], 2 * array.shape[1], *array.shape[2:])
+        # The library would refuse it too, but only after the arrays below are made.
+        if 0 < self._max_pixels < shape[0] * shape[1]:
+            raise InputError(
+                f"a result of {shape[1]}x{shape[0]} is more than the limit of "
+                f"{self._max_pixels} pixels"
+            )
+        if out is None:
+            out = np.empty(shape, array.dtype.type)
+        _arrays.check_picture("out", out)
+        if out.shape != shape or out.itemsize != array.itemsize:
+            raise InputError(
+                f"out is {out.shape} of {out.dtype.name}, "
+                f"and must be {shape} of {array.dtype.name}"
+            )
+        if not out.flags.writeable:
+            raise InputError("out is read-only")
+
+        source = _arrays.with_plain_rows(array)
+        result = _arrays.with_plain_rows(out)
+        self._handle.upscale(
+            _arrays.frame_of(source, order), _arrays.frame_of(result, order)
+        )
+        if result is not out:
+            out[...] = result
+        return out
+
+    @property
+    def device(self) -> Device:
+        """The device and the kernel in use, which a fallback changes."""
+        return self._handle.device()
+
+    def close(self) -> None:
+        """Frees the device now, and not only when the upscaler is collected."""
+        self._handle.close()
+
+    def __enter__(self) -> "Upscaler":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
