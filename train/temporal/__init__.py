@@ -1,0 +1,1 @@
+"""Trains the temporal models, as docs/temporal-training.md describes."""
