@@ -1,4 +1,4 @@
-# ruff: noqa: ANN001, ANN002, ANN201, ANN202, ANN204
+# ruff: noqa: ANN001, ANN201, ANN202
 # mypy: allow-untyped-defs
 import numpy as np
 import pytest

@@ -12,7 +12,7 @@ struct Bend {
 	int even, odd;
 };
 
-// tapsAt returns the taps for a position t / PIXEL beyond the left of the two middle ones. The bends run from the middle
+// tapsAt returns the taps for the place t / PIXEL beyond the left of the two middle ones. The bends run from the middle
 // pair outwards. With t from 0 to 1, a pair gains t (1 - t) (even -+ odd (2t - 1)).
 template <int PAIRS> DEVICE Taps<2 * PAIRS> tapsAt(int t, const Bend (&bends)[PAIRS]) {
 	Taps<2 * PAIRS> taps;

@@ -111,7 +111,7 @@ struct Head {
 	}
 };
 
-// HeadBackward writes dSums and dPast, and adds to dExpected. A gradient is by one step of its integer, but for the sums.
+// HeadBackward writes dSums and dPast, and adds to dExpected. Gradients by integers are by one of their steps.
 struct HeadBackward {
 	HeadInputs in;
 	const float *dHistory;

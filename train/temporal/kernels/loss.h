@@ -48,7 +48,7 @@ struct Errors {
 	}
 };
 
-// ErrorsBackward writes the gradient of half the weighted sum of all squares to dNow, and that of the flicker to dBefore.
+// ErrorsBackward gives the gradient of half the weighted sum of all squares, by both histories.
 struct ErrorsBackward {
 	Compared now, before;
 	const float *weights; // [frame, SQUARES]

@@ -4,7 +4,7 @@
 
 constexpr int FRAMES = 64; // A clip is a loop of so many.
 constexpr int THINGS = 32; // One for each bit of a mask.
-constexpr int SKY = 0, GROUND = 1;
+constexpr int SKY = 0;     // The ground comes next. Neither casts a shadow.
 constexpr uint32_t ALL = ~0u, CASTERS = ALL << 2;
 
 // View matches train.temporal.views.Views, which explains the fields.
@@ -216,7 +216,7 @@ struct Render {
 		}
 	}
 
-	// meanOver samples an output pixel on a golden lattice. Each pixel shifts it in its own way, so that the error has no
+	// meanOver samples an output pixel on a golden lattice. Each pixel shifts it its own way, so that the error has no
 	// pattern to learn, and alike in all frames, so that a still truth does not flicker.
 	DEVICE Vector meanOver(Tracer &tracer, int column, int row, uint32_t seed) const {
 		int count = *truthSamples;
