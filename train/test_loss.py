@@ -9,9 +9,7 @@ from train.loss import Loss
 from train.plain import Plain
 from train.shape import Shape
 
-_BARE = Loss(
-    torch.tensor(True), power=1, chroma=0.25, drift=0, steady=0, caution=0, twins=1
-)
+_BARE = Loss(torch.tensor(True), power=1, chroma=0.25)
 _GREY = Batch(
     torch.full((2, 8, 8, 3), 100).byte(),
     torch.full((2, 16, 16, 3), 100).byte(),
@@ -27,12 +25,39 @@ def _total(loss: Loss, errors: Tensor) -> float:
 
 
 def test_only_an_error_that_does_not_follow_the_content_is_flicker() -> None:
-    steady = _BARE._replace(steady=1)
+    steady = _BARE._replace(steady=1, moving=1)
     following = 8 * torch.stack([_STRIPES, -_STRIPES])
     standing = 8 * torch.stack([_STRIPES, _STRIPES])
     assert _total(steady, following) == _total(_BARE, following)
     extra = _total(steady, standing) - _total(_BARE, standing)
-    assert extra == pytest.approx(8 / 2 * (15 / 16) ** 2, rel=0.01)
+    assert extra == pytest.approx(8 / 2, rel=0.01)
+
+
+def test_only_an_error_that_differs_between_still_twins_is_shimmer() -> None:
+    calm = _BARE._replace(calm=16, still=1)
+    shared = 8 * _STRIPES.expand(2, -1, -1, -1)
+    assert _total(calm, shared) == pytest.approx(_total(_BARE, shared))
+    apart = shared + torch.tensor([2.0, -2.0]).view(2, 1, 1, 1)
+    assert _total(calm, apart) - _total(_BARE, apart) == pytest.approx(3.8, rel=0.01)
+
+
+def test_a_crisp_line_out_of_place_beats_a_blurred_one_at_full_strength() -> None:
+    def line(*levels: int) -> Tensor:
+        picture = torch.full((2, 16, 16, 3), 100.0)
+        picture[:, :, 6 : 6 + len(levels)] -= torch.tensor(levels)[:, None]
+        return picture
+
+    def bluntness(out: Tensor, strength: int) -> float:
+        batch = _GREY._replace(
+            high=line(0, 60).byte(), strength=torch.full((2,), strength)
+        )
+        crisp, bare = (_BARE._replace(crisp=c).of(out, batch) for c in (1, 0))
+        return float((crisp[0] - bare[0]) * crisp[1])
+
+    moved, blurred = line(0, 0, 60), line(20, 20, 20)
+    assert 0 < bluntness(moved, 100) < bluntness(blurred, 100)
+    assert bluntness(blurred, 75) == pytest.approx(bluntness(blurred, 100) / 2)
+    assert bluntness(blurred, 50) == 0
 
 
 def test_only_an_error_that_moves_a_mean_is_drift() -> None:

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from safetensors.torch import save_file
 
-from train import checkpoint, convert, export, pixels
+from train import checkpoint, convert, export, pixels, surgery
 from train.__main__ import main
 from train.data import Batch
 from train.plain import Plain
@@ -70,6 +70,29 @@ def test_runs_add_up(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None
     assert sorted(path.name for path in out.iterdir()) == ["m.pt", "m.safetensors"]
 
 
+def test_a_restoring_model_trains_beside_a_taught_one(
+    tmp_path: Path, capsys: pytest.CaptureFixture[str]
+) -> None:
+    for number in range(2):
+        _scene().crop((256 * number, 256, 256 * number + 256, 512)).save(
+            tmp_path / f"{number}.png"
+        )
+    checkpoint.save(tmp_path / "old", _SHAPE, _SHAPE.initial(0), 1)
+    old = tmp_path / "old.safetensors"
+    settings = f"parent={old},crop=16,batch=16,seconds=0.01"
+    flags = (
+        f"--device cpu --synthetic 0 --pairs 16 --reports 1 --seed 1 --teacher {old}"
+    )
+    folders = f"--data {tmp_path} --out {tmp_path} --lock {tmp_path}/lock"
+    main(f"restore,{settings} fast,{settings} {flags} {folders}".split())
+    restore, fast = capsys.readouterr().out.splitlines()[-3:-1]
+    assert restore.startswith("restore 100%")
+    assert " soft " in restore
+    assert fast.startswith("fast 100%")
+    assert " box " in fast
+    assert export.read_model(tmp_path / "restore.safetensors")[0].strength == 50
+
+
 def test_a_model_file_alone_resumes(tmp_path: Path) -> None:
     weights = lively(_SHAPE)
     checkpoint.save(tmp_path / "m", _SHAPE, weights, 0.25)
@@ -107,6 +130,43 @@ def test_a_stored_model_outlives_its_preset(tmp_path: Path, gone: str) -> None:
     assert torch.equal(weights, shape.quantise(lively(shape)))
 
 
+def test_a_child_starts_as_its_parent_and_keeps_its_strength(tmp_path: Path) -> None:
+    weights = _SHAPE.quantise(lively(_SHAPE))
+    checkpoint.save(tmp_path / "old", _SHAPE, weights, 1)
+    text = f"restore,name=m,parent={tmp_path}/old.safetensors,strength=60"
+    recipe, child, progress = checkpoint.resume(tmp_path, text, 0)
+    assert (recipe.token, recipe.outline, progress) == (2, "b", 0)
+    shape = recipe.shape()
+    low = torch.from_numpy(np.array(_scene().resize((16, 8))))[None]
+
+    def gathered(shape: Shape, weights: torch.Tensor, strength: int) -> torch.Tensor:
+        told = torch.tensor([[1], [strength]])
+        return next(Plain(shape).trace(weights, low, told[0], told[1]))
+
+    wanted = gathered(_SHAPE, weights, 0)
+    assert (gathered(shape, child, 50) == wanted).float().mean() > 0.99
+    assert (gathered(shape, child, 100) == wanted).float().mean() < 0.7
+
+    checkpoint.save(tmp_path / "m", shape, child, 0.5)
+    assert export.read_model(tmp_path / "m.safetensors")[0].strength == 60
+    recipe, resumed, progress = checkpoint.resume(tmp_path, "m", 1)
+    assert (recipe.strength, progress) == (60, 0.5)
+    assert torch.equal(resumed, child)
+
+
+def test_only_a_dead_colour_is_revived() -> None:
+    weights = lively(_SHAPE)
+    rows = _SHAPE.split(weights)[_SHAPE.stages[-1]]["weight"]
+    rows[2::3] = 0
+    before = rows.clone()
+    low = torch.from_numpy(np.array(_scene().resize((32, 32))))[None]
+    batch = Batch(low, low, torch.tensor([0]), torch.tensor([0]))
+    surgery.revive_colours(_SHAPE, weights, batch, 0.3)
+    assert torch.allclose(rows[2::3] @ rows[2::3].T, 0.09 * torch.eye(16), atol=1e-5)
+    assert torch.equal(rows[::3], before[::3])
+    assert torch.equal(rows[1::3], before[1::3])
+
+
 def test_another_programs_file_does_not_resume(tmp_path: Path) -> None:
     save_file({"weight": torch.zeros(1)}, tmp_path / "m.safetensors")
     with pytest.raises(ValueError, match=r"m\.safetensors: not a model that"):
@@ -129,7 +189,9 @@ def test_a_crop_that_is_not_given_fits_the_outline(text: str, crop: int) -> None
     assert parse(text).crop == crop
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize(
+    "name", sorted(p.stem for p in _ROOT.glob("rr/weights/*.safetensors"))
+)
 def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     """A level that has died at its clamps gives the same tokens for any picture."""
     shape, weights = _embedded(name)
@@ -185,6 +247,7 @@ def test_export_keeps_every_sum_exact() -> None:
         ("m,outline=bxb", "b, B, v and"),
         ("m,outline=b^bv", "must pair up"),
         ("m,token=2,outline=vb^,crop=48", "multiple of 32"),
+        ("m,strength=101", "from 0 to 100"),
         ("m,seconds=nan", "must be positive"),
         ("m,rms=2", "from 0 to 1"),
         ("m,steady=-1", "0 or more"),

@@ -10,10 +10,11 @@ from train import pixels
 from train.data import Batch
 from train.loss import Loss
 from train.optimiser import Optimiser
+from train.plain import Plain
 from train.recipe import Controls, Recipe
 from train.shape import Shape
 
-_VALIDATION_BATCH = 32
+_UPSCALED_AT_ONCE = 32
 
 
 class Network(Protocol):
@@ -33,8 +34,6 @@ class Network(Protocol):
 def network_for(shape: Shape, *, plain: bool) -> Network:
     """Return a network. Only the fused one needs Triton to be installed."""
     if plain:
-        from train.plain import Plain
-
         return Plain(shape)
     from train.fused import Fused
 
@@ -51,11 +50,14 @@ class Trainer:
         sample: Callable[[], Batch],
         recipe: Recipe,
     ) -> None:
-        self._network, self._sample, self._recipe = network, sample, recipe
-        self.optimiser = Optimiser(network.shape, weights, recipe.decay)
+        self._network = network
+        self._sample = sample
+        self._recipe = recipe
+        self._optimiser = Optimiser(network.shape, weights, recipe.decay)
+        # A graph reads its controls from the device. These leave the weights alone.
         self._controls = torch.tensor([0, 0, torch.inf], device=weights.device)
         self._error = torch.zeros((), device=weights.device)
-        self._replay = _captured(self._step) if weights.is_cuda else self._step
+        self._replay = captured(self._step) if weights.is_cuda else self._step
 
     def run(self, steps: int, controls: Controls) -> float:
         """Take steps, and return the mean rms error of their crops."""
@@ -67,29 +69,52 @@ class Trainer:
 
     def _step(self) -> None:
         rate, rms, settle_above = self._controls
-        weights, r = self._network.shape.quantise(self.optimiser.weights), self._recipe
-        loss = Loss(rms > 0, r.power, r.chroma, r.drift, r.steady, r.caution, r.twins)
+        weights = self._network.shape.quantise(self._optimiser.weights)
+        loss = self._loss(rms > 0)
         error, gradient = self._network.gradient(weights, self._sample(), loss)
-        self.optimiser.step(gradient, rate, settle_above)
+        self._optimiser.step(gradient, rate, settle_above)
         self._error += error
+
+    def _loss(self, rms: Tensor) -> Loss:
+        recipe = self._recipe
+        moving, still = recipe.menu.twins(recipe.batch)
+        return Loss(
+            rms,
+            power=recipe.power,
+            chroma=recipe.chroma,
+            drift=recipe.drift,
+            steady=recipe.steady,
+            calm=recipe.calm,
+            crisp=recipe.crisp,
+            caution=recipe.caution,
+            moving=moving,
+            still=still,
+        )
+
+
+def upscale(network: Network, weights: Tensor, pairs: Batch) -> Tensor:
+    """Return the stored tiles that the weights make once they are quantised."""
+    weights = network.shape.quantise(weights)
+    outputs = []
+    for part in zip(*(t.split(_UPSCALED_AT_ONCE) for t in pairs), strict=True):
+        batch = Batch(*part)
+        sums = network.sums(weights, batch)
+        outputs.append(pixels.output(sums, batch.low, network.shape.token).byte())
+    return torch.cat(outputs)
 
 
 def score(network: Network, weights: Tensor, pairs: Batch) -> float:
     """Return the PSNR that the weights reach once they are quantised."""
-    weights, outputs = network.shape.quantise(weights), []
-    for part in zip(*(t.split(_VALIDATION_BATCH) for t in pairs), strict=True):
-        batch = Batch(*part)
-        sums = network.sums(weights, batch)
-        outputs.append(pixels.output(sums, batch.low, network.shape.token))
-    return pixels.psnr(torch.cat(outputs), pairs.high)
+    return pixels.psnr(upscale(network, weights, pairs), pairs.high)
 
 
-def _captured(step: Callable[[], None]) -> Callable[[], None]:
+def captured(step: Callable[[], None]) -> Callable[[], None]:
     """Run step once, so that it compiles and allocates, and then record it."""
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(stream):
         step()
+    graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph, stream=stream):
         step()
     return graph.replay

@@ -1,6 +1,6 @@
-"""Training data: pictures and synthetic tiles, reduced as real inputs are."""
+"""Training data: pictures and synthetic tiles, reduced and worn as real inputs are."""
 
-from train.data.inputs import Source
-from train.data.pool import Batch, Pool
+from train.data.batch import Batch, Source
+from train.data.pool import Pool
 
 __all__ = ["Batch", "Pool", "Source"]

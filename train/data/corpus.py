@@ -10,77 +10,78 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from train.data import frames, pictures, scenes, sheets
+from train.data import cartoons, pictures, scenes, sheets
 from train.data.dice import Dice
 from train.data.pictures import Pixels
 
 _VIEWS = 14  # Synthetic tiles for each sheet drawn.
-_RENDERED = 64  # Synthetic tiles rendered at once; each needs about 40 MB.
-
-
-class Pairs(NamedTuple):
-    """Inputs and their truths, as stored tiles."""
-
-    low: Tensor
-    high: Tensor
+_RENDERED = 64  # Synthetic tiles made at once; each needs about 40 MB.
 
 
 class Corpus(NamedTuple):
-    """Stored tiles on the device. All but `real` may be empty."""
+    """Stored tiles on the device. All but the real ones may be none."""
 
     real: Tensor
+    weights: Tensor  # How often each real tile is drawn.
     held_out: Tensor
     synthetic: Tensor
-    jagged: Pairs
-    h264: Pairs
+    jagged: Tensor  # Inputs without antialiasing.
+    antialiased: Tensor  # Their truths.
+
+    def __str__(self) -> str:
+        return (
+            f"{len(self.real)} real tiles, {len(self.synthetic)} synthetic tiles "
+            f"and {len(self.held_out)} tiles held out"
+        )
 
 
-def load(
-    folders: Sequence[Path], synthetic: int, seed: int, device: torch.device
-) -> tuple[Corpus, Dice]:
-    """Read the folders and make so many synthetic tiles; return the dice as well."""
+def load(folders: Sequence[Path], synthetic: int, seed: int, device: str) -> Corpus:
+    """Read the folders, and make so many synthetic tiles."""
+    if synthetic < 0:
+        raise ValueError(f"cannot make {synthetic} synthetic tiles")
     training, validation = pictures.find_pictures(folders)
-    stored = pictures.find_files(folders, (pictures.H264_SUFFIX,))
     fonts = sheets.find_fonts(folders)
     seeds = range(seed << 32, (seed << 32) + synthetic)
     # Forked workers start at once, where spawned ones would each import torch.
     # They get all their work first, and do it while the device wakes.
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as workers:
-        named = workers.map(_read_named, training, chunksize=4)
+        read = workers.map(pictures.read_tiles, training, chunksize=8)
         jobs = (
             workers.map(pictures.read_tiles, validation),
-            workers.map(frames.read_frame, stored, chunksize=16),
-            workers.map(
-                partial(sheets.draw_sheet, fonts), seeds[: -(-synthetic // _VIEWS)]
-            ),
-            workers.map(partial(sheets.draw_screen, fonts), seeds[: synthetic // 12]),
+            workers.map(partial(sheets.draw_sheet, fonts), seeds[::_VIEWS]),
+            workers.map(partial(sheets.draw_screen, fonts), seeds[: synthetic // 8]),
         )
-        dice = Dice(seed, device)
-        names: list[str] = []
-        parts = []
-        for tiles, tile_names in named:
-            names += tile_names
-            parts.append(torch.from_numpy(tiles).to(device))
-        held_out, planes, drawn, screens = (_gather(job, device) for job in jobs)
+        dice = Dice(seed, torch.device(device))
+        parts = [torch.from_numpy(tiles).to(device) for tiles in read]
+        held_out, drawn, screens = (_gather(job, device) for job in jobs)
     real = torch.cat(parts)
-    others = [screens, scenes.gradients(synthetic // 40, dice)]
-    others += [scenes.cloth(real, count, dice) for count in _portions(synthetic // 6)]
-    views = _render(drawn, real, synthetic - sum(map(len, others)), dice)
-    made = torch.cat([views.high, *others])
-    h264 = _match(real, names, planes, stored)
-    return Corpus(real, held_out, made, _milder(views), h264), dice
+    weights = [
+        torch.full((len(part),), origin.weight)
+        for origin, part in zip(pictures.origins(training), parts, strict=True)
+    ]
+
+    made = [screens, scenes.gradients(synthetic // 40, dice)]
+    made += [scenes.cloth(real, count, dice) for count in _portions(synthetic // 7)]
+    made += [cartoons.cels(real, count, dice) for count in _portions(synthetic // 9)]
+    rest = synthetic - sum(map(len, made))
+    views = [scenes.render(drawn, real, count, dice) for count in _portions(rest)]
+    jagged = _join([low for low, _ in views], device)
+    antialiased = _join([high for _, high in views], device)
+    return Corpus(
+        real,
+        torch.cat(weights).to(device),
+        held_out,
+        torch.cat([antialiased, *made]),
+        *_milder(jagged, antialiased),
+    )
 
 
-def _read_named(path: Path) -> tuple[Pixels, list[str]]:
-    tiles = pictures.read_tiles(path)
-    return tiles, [frames.file_name(tile) for tile in tiles]
-
-
-def _gather(arrays: Iterable[Pixels], device: torch.device) -> Tensor:
+def _gather(arrays: Iterable[Pixels], device: str) -> Tensor:
     return _join([torch.from_numpy(array).to(device) for array in arrays], device)
 
 
-def _join(parts: Sequence[Tensor], device: torch.device) -> Tensor:
+def _join(parts: Sequence[Tensor], device: str) -> Tensor:
+    """Concatenate stored tiles, even if there are none."""
     return torch.cat([torch.empty(0, dtype=torch.uint8, device=device), *parts])
 
 
@@ -88,26 +89,10 @@ def _portions(count: int) -> list[int]:
     return [min(_RENDERED, count - done) for done in range(0, count, _RENDERED)]
 
 
-def _render(drawn: Tensor, real: Tensor, count: int, dice: Dice) -> Pairs:
-    parts = [scenes.render(drawn, real, portion, dice) for portion in _portions(count)]
-    return Pairs(
-        *(_join([part[side] for part in parts], dice.device) for side in (0, 1))
-    )
-
-
-def _milder(jagged: Pairs) -> Pairs:
+def _milder(jagged: Tensor, antialiased: Tensor) -> tuple[Tensor, Tensor]:
     """Keep the half with less aliasing: point samples of fine stripes are noise."""
-    low, high = jagged
-    if not len(low):
-        return jagged
-    error = (high[:, ::2, ::2].half() - low).abs().mean((1, 2, 3))
+    if not len(jagged):
+        return jagged, antialiased
+    error = (antialiased[:, ::2, ::2].half() - jagged).abs().mean((1, 2, 3))
     kept = error <= error.median()
-    return Pairs(low[kept], high[kept])
-
-
-def _match(real: Tensor, names: list[str], planes: Tensor, stored: list[Path]) -> Pairs:
-    """Pair each stored frame with its tile, if that is among the training tiles."""
-    tiles = {name: index for index, name in enumerate(names)}
-    found = [index for index, path in enumerate(stored) if path.name in tiles]
-    high = real[[tiles[stored[index].name] for index in found]]
-    return Pairs(frames.to_rgb(planes[found]) if found else high, high)
+    return jagged[kept], antialiased[kept]

@@ -1,5 +1,7 @@
 """Seeded random numbers, made on the device that uses them."""
 
+from random import Random
+
 import torch
 from torch import Tensor
 
@@ -9,6 +11,7 @@ class Dice:
 
     def __init__(self, seed: int, device: torch.device) -> None:
         self.device = device
+        self.host = Random(seed)  # For choices that Python itself must know.
         self._generator = torch.Generator(device).manual_seed(seed)
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
@@ -29,6 +32,10 @@ class Dice:
     def chance(self, probability: float, *shape: int) -> Tensor:
         """Return booleans that are true with the given probability."""
         return self.uniform(0, 1, *shape) < probability
+
+    def weighted(self, weights: Tensor, count: int) -> Tensor:
+        """Return count indices, each as likely as its weight says."""
+        return torch.multinomial(weights, count, True, generator=self._generator)
 
     def pick(self, rows: Tensor, count: int) -> Tensor:
         """Return count of the rows, with replacement."""

@@ -1,4 +1,4 @@
-"""Reduction by two, and the two forms that pixels take.
+"""Reduction by two, blurring, and the two forms that pixels take.
 
 Stored tiles are uint8 [N, H, W, 3]. Planes, which all the arithmetic works on,
 are float32 [N, C, H, W] on the same scale of 0 to 255.
@@ -78,6 +78,18 @@ def halve(planes: Tensor, kernel: Kernel) -> Tensor:
     """Reduce planes by two. The picture stays centred."""
     down, across = (halving(kernel, n, planes.device) for n in planes.shape[-2:])
     return down @ (planes @ across.T)
+
+
+def blur(planes: Tensor, down: Tensor, across: Tensor | None = None) -> Tensor:
+    """Blur square planes by a Gaussian, each with its own deviation in pixels."""
+    line = torch.arange(planes.shape[-1], device=planes.device)
+
+    def matrices(deviations: Tensor) -> Tensor:
+        distances = (line[:, None] - line) / deviations.view(-1, 1, 1, 1)
+        weights = torch.exp(-0.5 * distances.square()) * (distances.abs() < 4)
+        return weights / weights.sum(-1, keepdim=True)
+
+    return matrices(down) @ planes @ matrices(down if across is None else across).mT
 
 
 def halve_light(planes: Tensor, kernel: Kernel) -> Tensor:

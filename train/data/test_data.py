@@ -1,6 +1,7 @@
 """Inputs are held to Pillow and libjpeg, and every pair to its own truth."""
 
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,21 +9,26 @@ import pytest
 import torch
 from PIL import Image
 from torch import Tensor
+from torch.nn.functional import max_pool2d
 from torch.profiler import profile
 
 from train.data import (
+    Batch,
     Pool,
     Source,
+    cartoons,
     corpus,
     filters,
-    h264,
     jpeg,
+    menus,
     pictures,
     scenes,
     sheets,
 )
+from train.data.corpus import Corpus
 from train.data.dice import Dice
 from train.data.pictures import Pixels
+from train.data.pool import Teacher
 
 CPU = torch.device("cpu")
 
@@ -54,9 +60,15 @@ def folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.fixture(scope="module")
-def pool(folder: Path) -> Pool:
-    """Return a pool large enough to hold every kind of input."""
-    return Pool([folder], 0, 1, CPU, 80)
+def tiles(folder: Path) -> Corpus:
+    """Return the folder's tiles, without synthetic ones."""
+    return corpus.load([folder], 0, 0, "cpu")
+
+
+@pytest.fixture(scope="module")
+def pool(tiles: Corpus) -> Pool:
+    """Return a pool large enough to hold the common kinds of input."""
+    return Pool(tiles, menus.UPSCALING, 1, 64)
 
 
 @pytest.mark.parametrize(
@@ -111,33 +123,67 @@ def test_samples_line_up(pool: Pool, crop: int) -> None:
     assert (low.shape, low.dtype) == ((48, crop, crop, 3), torch.uint8)
     assert (high.shape, high.dtype) == ((48, 2 * crop, 2 * crop, 3), torch.uint8)
     assert (source.shape, source.dtype) == ((48,), torch.int64)
-    assert (misfit(low, high) < misfit(low, high.roll((1, 1), (1, 2)))).all()
+    fits = misfit(low, high) < misfit(low, high.roll((1, 1), (1, 2)))
+    assert fits[source != Source.COMPRESSED].all()
+    assert fits.float().mean() > 0.9
     assert misfit(low, high)[source == Source.RENDER].median() < 0.3
 
 
 def test_hints(pool: Pool) -> None:
-    """Twins are not told their source, and neither are a few of the others."""
+    """Moving twins are not told their source, and neither are a few of the others."""
     torch.manual_seed(0)
-    source = pool.sample(4000, 1, twins=500).source
-    assert (source[:1000] == Source.AUTO).all()
-    shares = source[1000:].bincount() / 3000
-    assert shares[Source.AUTO] == pytest.approx(0.08, abs=0.04)
-    assert shares.tolist()[1:] == pytest.approx([0.42, 0.37, 0.11], abs=0.12)
+    moving, still, singles = pool.sample(4000, 1).source.split([1000, 500, 2500])
+    assert (moving == Source.AUTO).all()
+    assert (still == Source.COMPRESSED).all()
+    shares = singles.bincount() / len(singles)
+    assert shares.tolist() == pytest.approx([0.16, 0.3, 0.28, 0.26], abs=0.15)
 
 
 @pytest.mark.parametrize("crop", [7, 128])
-def test_twins_are_a_pixel_apart(pool: Pool, crop: int) -> None:
-    """However it is cut, the second truth starts one down and one to the right."""
+def test_twins(pool: Pool, crop: int) -> None:
+    """However they are cut, moving twins are a pixel apart, and still ones a level."""
     torch.manual_seed(crop)
-    low, high, *_ = pool.sample(32, crop, twins=16)
-    assert torch.equal(high[::2, 1:, 1:], high[1::2, :-1, :-1])
-    assert (misfit(low, high) < misfit(low, high.roll((1, 1), (1, 2)))).all()
+    low, high, *_ = pool.sample(128, crop)
+    assert torch.equal(high[:32:2, 1:, 1:], high[1:32:2, :-1, :-1])
+    assert torch.equal(high[32:48:2], high[33:48:2])
+    change = (low[32:48:2].int() - low[33:48:2]).abs()
+    assert change.max() == 1
+    assert change.float().mean() < 0.05
+
+
+def test_most_crops_keep_a_codecs_blocks_in_place(tiles: Corpus) -> None:
+    def marked(_: Corpus, count: int, dice: Dice) -> tuple[Tensor, Tensor]:
+        low = torch.zeros(count, 3, 128, 128)
+        low[..., ::16, :] = low[..., 15::16, :] = 255  # The same when flipped.
+        return torch.maximum(low, low.mT), torch.zeros(count, 3, 256, 256)
+
+    kinds = (menus.Kind(1, menus.Hints(auto=1), lambda worn, _: worn, marked),)
+    torch.manual_seed(0)
+    low = Pool(tiles, menus.Menu(kinds, (), kinds, {}), 0, 16).sample(400, 32).low
+    aligned = (low[:, [0, 15], :] > 250).flatten(1).all(1)
+    aligned &= (low[:, :, [0, 15]] > 250).flatten(1).all(1)
+    assert aligned.float().mean() == pytest.approx(0.7, abs=0.08)
+
+
+def test_a_teacher_has_half_a_say_in_clean_single_targets(tiles: Corpus) -> None:
+    def sample(teacher: Teacher | None) -> Batch:
+        torch.manual_seed(0)
+        return Pool(tiles, menus.UPSCALING, 0, 16, teacher).sample(64, 8)
+
+    plain, taught = sample(None), sample(lambda pairs: 0 * pairs.high)
+    same = (taught.high == plain.high).flatten(1).all(1)
+    halved = ((taught.high - plain.high / 2).abs() <= 1).flatten(1).all(1)
+    assert torch.equal(taught.low, plain.low)
+    assert (same | halved).all()
+    assert same[:24].all()
+    assert same[plain.source == Source.COMPRESSED].all()
+    assert halved.any()
 
 
 def test_sample_can_be_captured(pool: Pool) -> None:
     """A CUDA graph cannot hold a step that reads or makes a tensor on the host."""
     with profile() as trace:
-        pool.sample(3, 8, twins=1)
+        pool.sample(16, 8)
     steps = {event.name for event in trace.events() if event.cpu_parent is None}
     assert "aten::take" in steps
     assert not steps & {
@@ -148,14 +194,14 @@ def test_sample_can_be_captured(pool: Pool) -> None:
     }
 
 
-def test_seed_and_refresh(folder: Path) -> None:
+def test_seed_and_refresh(tiles: Corpus) -> None:
     """A seed gives the same pairs every time, and a refresh gives new ones."""
 
     def truths(pool: Pool) -> Tensor:
         torch.manual_seed(0)
         return pool.sample(4, 16).high
 
-    one, two = (Pool([folder], 0, 5, CPU, 3) for _ in range(2))
+    one, two = (Pool(tiles, menus.UPSCALING, 5, 16) for _ in range(2))
     assert torch.equal(truths(one), truths(two))
     two.refresh(0)
     assert torch.equal(truths(one), truths(two))
@@ -171,6 +217,7 @@ def test_validation(folder: Path, pool: Pool) -> None:
         "bicubic": [1],
         "box": [2],
         "jpeg75": [3],
+        "x264": [3],
     }
     assert np.array_equal(sets["box"].high, pictures.read_tiles(held))
     assert misfit(*sets["box"][:2]) < 0.3 < misfit(*sets["jpeg75"][:2]) < 6
@@ -189,6 +236,21 @@ def test_split_is_by_picture(tmp_path: Path) -> None:
     assert 2 <= len(held) < 40
     assert len(training) + len(held) == 400
     assert not {p.name[2:] for p in training} & {p.name[2:] for p in held}
+
+
+def test_tiles_are_drawn_by_their_weights(folder: Path, tmp_path: Path) -> None:
+    rows = ["tile\tsource\tpath\tweight"]
+    for number in range(4):
+        shutil.copy(folder / f"{number}.png", tmp_path)
+        rows.append(f"{number}.png\tme\t{number}\t{number + 1}")
+    table = tmp_path / "TILES.tsv"
+    table.write_text("\n".join(rows))
+    training, _ = pictures.find_pictures([tmp_path])
+    weights = corpus.load([tmp_path], 0, 0, "cpu").weights
+    assert weights.tolist() == [int(path.stem) + 1 for path in training]
+    table.write_text("\n".join([*rows, "0.png\tme\t0\t-1"]))
+    with pytest.raises(ValueError, match=r"TILES\.tsv: the weight '-1' is not"):
+        pictures.find_pictures([tmp_path])
 
 
 @pytest.mark.parametrize(
@@ -214,15 +276,15 @@ def test_depth_and_alpha(tmp_path: Path, pixels: Pixels) -> None:
 def test_bad_folders(tmp_path: Path) -> None:
     """Each error names its file and cause."""
     with pytest.raises(ValueError, match="missing: not a folder"):
-        Pool([tmp_path / "missing"], 0, 0, CPU, 1)
+        corpus.load([tmp_path / "missing"], 0, 0, "cpu")
     with pytest.raises(ValueError, match="no pictures"):
-        Pool([tmp_path], 0, 0, CPU, 1)
+        corpus.load([tmp_path], 0, 0, "cpu")
     picture(0).save(tmp_path / "cut.png")
     with pytest.raises(ValueError, match="two pictures"):
-        Pool([tmp_path], 0, 0, CPU, 1).validation()
+        Pool(corpus.load([tmp_path], 0, 0, "cpu"), menus.UPSCALING, 0, 1).validation()
     (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:900])
     with pytest.raises(ValueError, match=r"cut\.png: cannot read"):
-        Pool([tmp_path], 0, 0, CPU, 1)
+        corpus.load([tmp_path], 0, 0, "cpu")
 
 
 def test_drawings() -> None:
@@ -244,14 +306,19 @@ def test_cloth_has_stripes_on_both_sides_of_what_an_input_can_hold() -> None:
     assert 0.25 < power[:, held][:, :, held].sum() / power.sum() < 0.75
 
 
-def test_ready_pairs_line_up(folder: Path, tmp_path: Path) -> None:
-    """Jagged and H.264 inputs fit their truths better than moved ones."""
-    h264.prepare(tmp_path, [folder], 2)
-    made, _ = corpus.load([folder, tmp_path], 4, 0, CPU)
-    assert len(made.real) == 3
-    for low, high in (made.jagged, made.h264):
-        assert len(low) == 2
-        for step in ((1, 1), (-1, -1)):
-            assert (misfit(low, high) < misfit(low, high.roll(step, (1, 2)))).all()
-    colour = made.h264.low.float().mean((1, 2)) - made.h264.high.float().mean((1, 2))
-    assert colour.abs().max() < 1
+def test_jagged_inputs_line_up(folder: Path) -> None:
+    made = corpus.load([folder], 9, 0, "cpu")
+    assert (len(made.real), len(made.synthetic), len(made.jagged)) == (3, 9, 3)
+    for step in ((1, 1), (-1, -1)):
+        moved = made.antialiased.roll(step, (1, 2))
+        assert (
+            misfit(made.jagged, made.antialiased) < misfit(made.jagged, moved)
+        ).all()
+
+
+def test_a_sprites_truth_adds_no_colour() -> None:
+    low, high = cartoons.sprites(6, Dice(0, CPU))
+    most, least = (sign * max_pool2d(sign * low, 5, 1, 2) for sign in (1, -1))
+    assert (max_pool2d(high, 2) <= most + 0.01).all()
+    assert (-max_pool2d(-high, 2) >= least - 0.01).all()
+    assert (low.amax(1) < 27).flatten(1).any(1).all()  # Each has its ink.

@@ -177,50 +177,56 @@ def errors(
 
 
 @triton.jit
-def _slope(error: tensor, rms: tensor, root: tensor) -> tensor:
+def _slope(errors: tensor, rms: tensor, root: tensor) -> tensor:
+    """Load errors, and return the slope of their rms or of Charbonnier's loss."""
+    error = tl.load(errors).to(tl.float32)
     return error * tl.where(rms, 1 / root, tl.rsqrt(error * error + _FLOOR))
 
 
-@triton.jit(do_not_specialize=["side", "twins"])
+@_kernel
 def slopes(
     planes: tensor,
+    pulls: tensor,
     roots: tensor,
     emphases: tensor,
     drifts: tensor,
     use_rms: tensor,
     d_sums: tensor,
     chroma: tensor,
-    steady: tensor,
-    twins: tensor,
     side: tensor,
     token: constexpr,
     width: constexpr,
 ) -> None:
-    """Write the loss's gradient. A crop's drifts are in RGB, times their weight."""
-    picture, y, x, at = _place(side, token, width)
+    """Write the loss's gradient by the sums.
+
+    pulls is the plane of the gradient of Loss.luma_faults. A crop's drifts are in RGB,
+    times their weight.
+    """
+    picture, _, _, at = _place(side, token, width)
     i, plane = _in_planes()
-    rms, root = tl.load(use_rms), tl.load(roots + picture)
-    emphasis, error = tl.load(emphases + picture), tl.load(planes + i).to(tl.float32)
-    luma = emphasis * _slope(error, rms, root)
-    if picture < 2 * twins:
-        twin, step = picture ^ 1, picture % 2 * 2 - 1
-        y, x, full = y + step, x + step, 2 * side
-        shared = (y >= 0) & (y < full) & (x >= 0) & (x < full)
-        other = tl.load(planes + (twin * full + y) * full + x, shared, 0.0)
-        both = emphasis / root + tl.load(emphases + twin) / tl.load(roots + twin)
-        luma += tl.where(shared, error - other, 0.0) * (both * steady * 0.25)
-    orange = _slope(tl.load(planes + plane + i).to(tl.float32), rms, root)
-    green = _slope(tl.load(planes + 2 * plane + i).to(tl.float32), rms, root)
+    rms = tl.load(use_rms)
+    root = tl.load(roots + picture)
+    emphasis = tl.load(emphases + picture)
+
+    # The gradient by the error's luma and its two colour differences.
+    luma = emphasis * _slope(planes + i, rms, root) + tl.load(pulls + i)
+    orange = emphasis * chroma * _slope(planes + plane + i, rms, root)
+    green = emphasis * chroma * _slope(planes + 2 * plane + i, rms, root)
+
+    # The network's colour differences move BT.601 luma too, and all three move a mean.
     r, g, b = _colour(drifts, picture)
     pull = emphasis / (3 * root)
-    orange = emphasis * chroma * orange + luma * (_RED - _BLUE) + pull * (r - b)
-    green = emphasis * chroma * green + luma * (_GREEN - _RED - _BLUE)
+    orange += luma * (_RED - _BLUE) + pull * (r - b)
+    green += luma * (_GREEN - _RED - _BLUE) + pull * (g - r - b)
+    luma += pull * (r + g + b)
+
     free = tl.load(planes + 3 * plane + i).to(tl.int32)
-    _store(d_sums + at, luma + pull * (r + g + b), free & 1)
+    _store(d_sums + at, luma, free & 1)
     _store(d_sums + at + 1, orange, free & 2)
-    _store(d_sums + at + 2, green + pull * (g - r - b), free & 4)
+    _store(d_sums + at + 2, green, free & 4)
 
 
 @triton.jit
 def _store(place: tensor, slope: tensor, free: tensor) -> None:
+    """Store a slope, or zero where the correction is clamped."""
     tl.store(place, tl.where(free != 0, slope * GRADIENT_SCALE, 0.0).to(tl.float16))

@@ -99,20 +99,32 @@ class Fused:
         return zeros[:, slack:].unbind()
 
     def _loss(self, sums: Tensor, batch: Batch, loss: Loss) -> tuple[Tensor, Tensor]:
+        """Return the crops' mean rms error, and the loss's gradient by the sums."""
         count, side, _, _ = batch.low.shape
-        totals = sums.new_empty(count, 4 * side**2 // ends.PIXELS.value, 5)
-        planes = sums.new_empty(4, count, 4 * side**2, dtype=torch.half)
-        grid, sizes = (totals.numel() // 5,), (side, self.shape.token, sums.shape[3])
+        area = 4 * side**2
+        programs = area // ends.PIXELS.value  # For each crop.
+        grid = (count * programs,)
+        sizes = (side, self.shape.token, sums.shape[3])
+
+        totals = sums.new_empty(count, programs, 5)
+        planes = sums.new_empty(4, count, 2 * side, 2 * side, dtype=torch.half)
         pictures = (batch.low.contiguous(), batch.high.contiguous())
         ends.errors[grid](sums, *pictures, planes, totals, loss.chroma, *sizes)
-        means = totals.sum(1) / (4 * side**2)
+        means = totals.sum(1) / area
         roots, emphases = loss.weigh(means[:, 0], means[:, 1])
         drifts = (loss.drift_weights(roots)[:, None] * means[:, 2:]).contiguous()
-        d = torch.zeros_like(sums, dtype=torch.half)
+
+        # These terms touch one plane alone, so autograd is quick enough for them.
+        luma = planes[0].detach().requires_grad_()
+        faults = loss.luma_faults(luma, batch, roots)
+        (pulls,) = torch.autograd.grad(faults, luma, area * emphases / (2 * roots))
+
+        d_sums = torch.zeros_like(sums, dtype=torch.half)
         crops = (roots, emphases, drifts, loss.rms)
-        settings = (loss.chroma, loss.steady, loss.twins)
-        ends.slopes[grid](planes, *crops, d, *settings, *sizes)
-        return roots.mean(), d
+        ends.slopes[grid](
+            planes, pulls.contiguous(), *crops, d_sums, loss.chroma, *sizes
+        )
+        return roots.mean(), d_sums
 
 
 class Passes:

@@ -10,7 +10,7 @@ from train.temporal.model import SequenceShape
 from train.temporal.network import Network
 from train.temporal.playlist import Playlist
 from train.temporal.recipe import Recipe
-from train.trainer import _captured as captured
+from train.trainer import captured
 
 
 class Trainer:

@@ -1,0 +1,257 @@
+"""The kinds of pairs that each family of models trains on, and their shares."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from train.data import cartoons, wear
+from train.data.augment import augment
+from train.data.batch import Source
+from train.data.codecs import h264, mpeg, vp9
+from train.data.corpus import Corpus
+from train.data.dice import Dice
+from train.data.filters import bicubic, box, lanczos, point, to_planes, triangle
+from train.data.wear import Step, chain, halve, jpeg, one_of, sometimes
+
+# Returns so many planes that the steps start from, and their truths.
+type Start = Callable[[Corpus, int, Dice], tuple[Tensor, Tensor]]
+
+
+class Hints(NamedTuple):
+    """How often a kind of pair is given each Source."""
+
+    auto: float = 0
+    photo: float = 0
+    render: float = 0
+    compressed: float = 0
+
+
+def _truths(synthetic: float) -> Start:
+    """Start from new versions of tiles, of which this part are synthetic."""
+
+    def start(corpus: Corpus, count: int, dice: Dice) -> tuple[Tensor, Tensor]:
+        tiles = corpus.real[dice.weighted(corpus.weights, count)]
+        if len(corpus.synthetic):
+            drawn = dice.pick(corpus.synthetic, count)
+            tiles = torch.where(dice.chance(synthetic, count, 1, 1, 1), drawn, tiles)
+        planes = augment(to_planes(tiles), dice)
+        return planes, planes
+
+    return start
+
+
+def _sprites(_: Corpus, count: int, dice: Dice) -> tuple[Tensor, Tensor]:
+    return cartoons.sprites(count, dice)
+
+
+def _jagged(corpus: Corpus, count: int, dice: Dice) -> tuple[Tensor, Tensor]:
+    if not len(corpus.jagged):
+        return cartoons.sprites(count, dice)
+    chosen = dice.below(len(corpus.jagged), count)
+    return to_planes(corpus.jagged[chosen]), to_planes(corpus.antialiased[chosen])
+
+
+class Kind(NamedTuple):
+    """One way to make pairs. A teacher, if there is one, has a say in taught ones."""
+
+    share: float
+    hints: Hints
+    step: Step
+    start: Start = _truths(0.12)
+    taught: bool = False
+
+
+class Menu(NamedTuple):
+    """The kinds of single pairs, of moving twins and of still twins.
+
+    Twins are two pairs of one truth. In moving ones, the second's truth starts a pixel
+    further down and to the right. In still ones, the second's input is stirred.
+    """
+
+    singles: tuple[Kind, ...]
+    moving: tuple[Kind, ...]
+    still: tuple[Kind, ...]
+    validation: dict[str, tuple[Source, Step]]
+    has_strength: bool = False
+
+    def twins(self, pairs: int) -> tuple[int, int]:
+        """Return how many moving and still twins there are among so many pairs."""
+        return pairs // 8 if self.moving else 0, pairs // 16
+
+
+_AUTO = Hints(auto=1)
+_PHOTO = Hints(auto=3, photo=97)
+_RENDER = Hints(auto=6, render=94)
+_COMPRESSED = Hints(auto=3, compressed=7)
+_ANY = Hints(auto=3, photo=1, render=2, compressed=2)
+
+_BICUBIC = halve(bicubic)
+_HALVE = one_of(*4 * [_BICUBIC], halve(box), halve(lanczos), halve(triangle))
+_NOTHING = chain()
+
+
+def _any_jpeg(least: int, most: int) -> Step:
+    """Decoders enlarge chroma in two ways, and a few files keep it whole."""
+    smooth, blocky = jpeg(least, most), jpeg(least, most, "nearest")
+    whole = jpeg(least, most, subsample=False)
+    return one_of(smooth, smooth, smooth, blocky, blocky, whole)
+
+
+def _after(
+    first: Step, hints: Hints, start: Start, *ends: tuple[float, Step]
+) -> tuple[Kind, ...]:
+    """Return kinds that begin alike; each end is a share and a last step."""
+    return tuple(Kind(share, hints, chain(first, last), start) for share, last in ends)
+
+
+_X264 = wear.key_frame(lambda _: "libx264 -qp 34")
+_VALIDATION = {
+    "bicubic": (Source.PHOTO, _BICUBIC),
+    "x264": (Source.COMPRESSED, chain(_BICUBIC, _X264)),
+}
+
+UPSCALING = Menu(
+    singles=(
+        Kind(27.5, _PHOTO, _BICUBIC, taught=True),
+        Kind(1.5, _PHOTO, halve(lanczos), taught=True),
+        Kind(0.7, _PHOTO, halve(triangle), taught=True),
+        Kind(0.7, _PHOTO, wear.halve_light(bicubic), taught=True),
+        Kind(24, _RENDER, halve(box), taught=True),
+        Kind(1.5, _RENDER, wear.halve_light(box), taught=True),
+        Kind(1.2, _RENDER, halve(point), taught=True),
+        Kind(2.4, Hints(auto=1, render=3), _NOTHING, _jagged),
+        # Only drawings alias enough to teach auto how point samples look.
+        Kind(1, _AUTO, halve(point), _truths(0.7)),
+        Kind(2, _ANY, _NOTHING, _sprites),
+        *_after(
+            _HALVE,
+            _COMPRESSED,
+            _truths(0.18),
+            (13, _any_jpeg(35, 95)),
+            (11, wear.key_frame(h264(25, 37))),
+            (6, wear.moving_frame(h264(24, 38))),
+            (1.5, wear.key_frame(mpeg("mpeg2video", 3, 12))),
+            (1.5, wear.moving_frame(mpeg("mpeg2video", 3, 12))),
+            (2.5, wear.moving_frame(vp9(16, 42))),
+            (2, wear.webp(40, 90)),
+        ),
+    ),
+    moving=(
+        Kind(48, _AUTO, _BICUBIC),
+        Kind(2, _AUTO, halve(lanczos)),
+        Kind(2, _AUTO, halve(triangle)),
+        Kind(1, _AUTO, wear.halve_light(bicubic)),
+        Kind(42, _AUTO, halve(box)),
+        Kind(3, _AUTO, wear.halve_light(box)),
+        Kind(2, _AUTO, halve(point)),
+    ),
+    still=_after(
+        _HALVE,
+        Hints(compressed=1),
+        _truths(0.12),
+        (1, wear.key_frame(h264(22, 36))),
+        (1, wear.moving_frame(h264(20, 33))),
+    ),
+    validation=_VALIDATION
+    | {
+        "box": (Source.RENDER, halve(box)),
+        "jpeg75": (Source.COMPRESSED, chain(_BICUBIC, jpeg(75, 75))),
+    },
+)
+
+# A worn picture may come in any kind of file, so its hint says little.
+_WORN = Hints(auto=30, photo=6, render=3, compressed=61)
+_DRAWN_OFTEN = _truths(0.24)
+_OLD_JPEG = sometimes(0.6, jpeg(40, 95))
+_ENLARGED = one_of(
+    wear.enlarged_from(64, "bicubic", _OLD_JPEG),
+    wear.enlarged_from(80, "bicubic", _OLD_JPEG),
+    wear.enlarged_from(96, "bicubic", _OLD_JPEG),
+    wear.enlarged_from(64, "bilinear", _OLD_JPEG),
+    wear.enlarged_from(96, "bilinear", _OLD_JPEG),
+)
+_MANY_FAULTS = chain(
+    sometimes(0.55, wear.blur(0.4, 2.6)),
+    _HALVE,
+    sometimes(0.4, wear.halos(0.3, 1.5)),
+    sometimes(0.45, wear.grain(1, 10)),
+    sometimes(0.12, wear.bands(3, 9)),
+    sometimes(0.35, wear.off_grid(jpeg(30, 90))),
+)
+
+RESTORING = Menu(
+    singles=(
+        *_after(
+            _HALVE,
+            _WORN,
+            _DRAWN_OFTEN,
+            (14, _any_jpeg(18, 80)),
+            (7, wear.key_frame(h264(25, 38))),
+            (4, wear.moving_frame(h264(25, 40))),
+            (5, wear.key_frame(mpeg("mpeg2video", 4, 15))),
+            (2, wear.moving_frame(mpeg("mpeg2video", 4, 15))),
+            (1, wear.moving_frame(mpeg("mpeg4", 4, 13))),
+            (3, wear.moving_frame(vp9(20, 48))),
+            (3, wear.webp(15, 85)),
+        ),
+        *_after(
+            chain(wear.blur(0.7, 2.2), _HALVE, sometimes(0.15, wear.grain(0, 3))),
+            _WORN,
+            _DRAWN_OFTEN,
+            (13, _any_jpeg(65, 97)),
+            (3, wear.moving_frame(h264(20, 33))),
+            (2, _NOTHING),
+        ),
+        *_after(
+            chain(_HALVE, wear.grain(2, 15)),
+            _WORN,
+            _DRAWN_OFTEN,
+            (9, _any_jpeg(72, 98)),
+            (1.5, wear.key_frame(h264(20, 30))),
+            (2, _NOTHING),
+        ),
+        *_after(
+            _MANY_FAULTS,
+            _WORN,
+            _DRAWN_OFTEN,
+            (5.5, _any_jpeg(30, 95)),
+            (2.5, wear.moving_frame(h264(22, 36))),
+            (1.5, wear.moving_frame(mpeg("mpeg2video", 3, 12))),
+            (1, wear.webp(40, 90)),
+            (1.5, _NOTHING),
+        ),
+        *_after(
+            chain(_HALVE, _ENLARGED),
+            _WORN,
+            _DRAWN_OFTEN,
+            (2, _any_jpeg(60, 95)),
+            (1.5, wear.moving_frame(h264(20, 33))),
+            (1.5, _NOTHING),
+        ),
+        Kind(8, Hints(auto=3, photo=5, compressed=2), _BICUBIC, _DRAWN_OFTEN),
+        Kind(3.5, Hints(auto=3, render=6, compressed=1), halve(box), _DRAWN_OFTEN),
+        Kind(1, Hints(auto=1, render=2), _NOTHING, _jagged),
+        Kind(1, _ANY, _NOTHING, _sprites),
+    ),
+    moving=(),
+    still=_after(
+        chain(sometimes(0.25, wear.blur(0.7, 2.0)), _HALVE),
+        Hints(compressed=1),
+        _DRAWN_OFTEN,
+        (2, wear.key_frame(h264(22, 38))),
+        (1, wear.key_frame(mpeg("mpeg2video", 4, 12))),
+    ),
+    validation=_VALIDATION
+    | {
+        "jpeg40": (Source.COMPRESSED, chain(_BICUBIC, jpeg(40, 40))),
+        "mpeg2": (
+            Source.COMPRESSED,
+            chain(_BICUBIC, wear.key_frame(mpeg("mpeg2video", 8, 8))),
+        ),
+        "noisy": (Source.COMPRESSED, chain(_BICUBIC, wear.grain(8, 8), jpeg(90, 90))),
+        "soft": (Source.COMPRESSED, chain(wear.blur(1.5, 1.5), _BICUBIC, jpeg(85, 85))),
+    },
+    has_strength=True,
+)
