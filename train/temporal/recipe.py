@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from train import recipe
 from train.temporal.model import SequenceShape
@@ -38,12 +38,8 @@ PRESETS = {
 
 def parse(text: str) -> Recipe:
     """Read NAME[,SETTING=VALUE...], starting from its preset."""
-    name, *settings = text.split(",")
-    r = PRESETS.get(name, Recipe(name))
-    for key, _, value in (setting.partition("=") for setting in settings):
-        if key not in vars(r):
-            raise ValueError(f"{text}: {key!r} is none of {', '.join(vars(r))}")
-        r = replace(r, **{key: type(getattr(r, key))(value)})
+    name = text.partition(",")[0]
+    r = recipe.with_settings(PRESETS.get(name, Recipe(name)), text)
     SequenceShape(r.outline)
     rules = {
         "a name is letters, digits, _ and -": re.fullmatch(r"[\w-]+", r.name),
