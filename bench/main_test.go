@@ -17,6 +17,7 @@ import (
 	"twofold/internal/engine"
 	"twofold/internal/media/imagefile"
 	"twofold/internal/network/model"
+	"twofold/internal/vulkan/kernels"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -126,12 +127,14 @@ func TestAFailureCostsOnlyItsOwnRow(t *testing.T) {
 	}
 }
 
-func TestOptInKernelsRunOnlyWhenNamed(t *testing.T) {
-	device := engine.Device{Variants: []engine.Variant{
-		{Name: "a1", Kernel: "a"}, {Name: "a2", Kernel: "a"}, {Name: "fp8-16", Kernel: "fp8", OptIn: true}, {Name: "b1", Kernel: "b"},
-		{Name: "reference", Kernel: "reference"},
-	}}
-	for named, want := range map[string][]string{"": {"a", "b"}, "all": {"a1", "a2", "b1"}, "fp8": {"fp8"}} {
+func TestTheReferenceRunsOnlyWhenNamed(t *testing.T) {
+	var device engine.Device
+	for _, v := range []kernels.Variant{
+		{Name: "a1", Kernel: "a"}, {Name: "a2", Kernel: "a"}, {Name: "b1", Kernel: "b"}, {Name: "reference", Kernel: "reference"},
+	} {
+		device.Variants = append(device.Variants, engine.Variant{Variant: v})
+	}
+	for named, want := range map[string][]string{"": {"a", "b"}, "all": {"a1", "a2", "b1"}, "reference": {"reference"}} {
 		if got := kernelsOn(device, strings.Fields(named)); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", named, got, want)
 		}

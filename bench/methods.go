@@ -48,7 +48,7 @@ func loadModel(path string) (*model.Model, error) {
 
 // findDevice returns the device that upscale would start on.
 func (s *subjects) findDevice() (engine.Device, error) {
-	e, err := engine.Open(engine.Options{Device: s.device, Notify: notify})
+	e, err := engine.Open(engine.Options{Device: s.device, Notify: notify}, model.Random(1, 1, ""))
 	if err != nil {
 		return engine.Device{}, err
 	}

@@ -108,7 +108,7 @@ func (s *subjects) heats(kernels []string) ([][]opener, error) {
 	return slices.AppendSeq(slices.Collect(slices.Chunk(models, heatSize)), slices.Chunk(peers, heatSize)), nil
 }
 
-// kernelsOn returns the kernels to time. The reference and those that are opt-in run only when they are named.
+// kernelsOn returns the kernels to time. The reference runs only when it is named.
 func kernelsOn(device engine.Device, named []string) (kernels []string) {
 	all := slices.Equal(named, []string{"all"})
 	if len(named) > 0 && !all {
@@ -116,7 +116,7 @@ func kernelsOn(device engine.Device, named []string) (kernels []string) {
 	}
 	for _, v := range device.Variants {
 		switch {
-		case v.OptIn || v.Kernel == "reference":
+		case v.Kernel == "reference":
 		case all:
 			kernels = append(kernels, v.Name)
 		case !slices.Contains(kernels, v.Kernel):

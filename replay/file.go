@@ -50,6 +50,7 @@ type storedFrame struct {
 	FullRange bool      `json:"full_range,omitempty"`
 	Siting    rr.Siting `json:"siting,omitempty"`
 	Source    rr.Source `json:"source"`
+	Strength  int       `json:"strength,omitempty"`
 }
 
 // chunk is stored as its tag, its length in eight bytes, its data, and a CRC-32 of those three. The checksum keeps a

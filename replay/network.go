@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"sync"
 
@@ -13,23 +14,27 @@ import (
 // output names the digests of the upscaled frame, which has one for each plane.
 const output = "output"
 
-// network is an upscaler whose results are digests.
+// network runs a model, and gives digests as its results.
 type network struct {
-	*rr.Upscaler
+	*engine.Group
 	model *model.Model
+	task  engine.Task // all but the frame
 	dst   rr.Frame
 }
 
 func openNetwork(ctx context.Context, o rr.Options) (*network, error) {
+	if o.Edge > rr.EdgeWrap || o.Tile < 0 || o.MaxPixels < 0 {
+		return nil, fmt.Errorf("%w: edge %s, Tile %d and MaxPixels %d", rr.ErrOption, o.Edge, o.Tile, o.MaxPixels)
+	}
 	m, err := model.Parse(o.ModelData)
 	if err != nil {
 		return nil, err
 	}
-	u, err := rr.New(ctx, o)
+	engines, err := engine.OpenGroup(ctx, engine.Options{Device: o.Device, Kernel: o.Kernel, Notify: o.Notify}, m)
 	if err != nil {
 		return nil, err
 	}
-	return &network{Upscaler: u, model: m}, nil
+	return &network{Group: engines, model: m, task: engine.Task{Tile: o.Tile, Wrap: o.Edge == rr.EdgeWrap}}, nil
 }
 
 // blank returns the digests of nothing for an input: one for each layer but the head, then those of the output.
@@ -44,54 +49,85 @@ func (n *network) blank(src rr.Frame) (all digests) {
 		}
 		all = append(all, newDigest(layer.Name, src.Size, image.Pt(2*side, 2*side)))
 	}
-	format := src.Format
-	for p := range format.Planes() {
-		samples := format.PlaneRect(p, image.Rect(0, 0, 2, 2)).Size()
+	for p := range src.Format.Planes() {
+		samples := src.Format.PlaneRect(p, image.Rect(0, 0, 2, 2)).Size()
 		all = append(all, newDigest(output, src.Size, image.Pt(2/samples.X, 2/samples.Y)))
 	}
 	return all
 }
 
-// digest runs a frame whose format and size are valid. Unless it is traced, only the output's digests are filled.
-func (n *network) digest(ctx context.Context, src rr.Frame, source rr.Source, traced bool) (digests, error) {
+// way is one of the ways to run a frame, each of which can go wrong in a manner of its own.
+type way int
+
+const (
+	layerByLayer way = iota
+	stageByStage     // with the layers fused as in real frames, so that not all of them can be seen
+	inOneGo          // as real frames are, where stages could race; only the output can be seen
+)
+
+// digest runs a frame whose format and size are valid. The digests of what could not be seen have no name.
+func (n *network) digest(ctx context.Context, src rr.Frame, parameters model.Parameters, how way) (digests, error) {
 	if n.dst.Format != src.Format || n.dst.Size != src.Size.Mul(2) {
 		n.dst = rr.NewFrame(src.Format, src.Size.Mul(2))
 	}
 	for _, plane := range n.dst.Planes {
 		clear(plane.Pix) // the last run's bytes must not pass for this one's
 	}
-	all, layers := n.blank(src), len(n.model.Layers)-1
-	if traced {
-		ctx = engine.WithTracer(ctx, &tracer{layers: all[:layers]})
+	all := n.blank(src)
+	layers, planes := all[:len(n.model.Layers)-1], all[len(n.model.Layers)-1:]
+
+	task := n.task
+	task.Parameters = parameters
+	task.Src = src
+	task.Dst = n.dst
+	task.Unfused = how == layerByLayer
+	seer := &tracer{layers: layers, planes: planes, seesAll: task.Unfused}
+	seer.Begin()
+	if how != inOneGo {
+		task.Tracer = seer
 	}
-	if err := n.WithSource(source).UpscaleFrame(ctx, n.dst, src); err != nil {
+	if err := n.Run(ctx, task); err != nil {
 		return nil, err
 	}
-	for p, d := range all[layers:] {
-		d.add(d.cells(image.Rectangle{Max: src.Size}), n.dst.Planes[p], src.Format.PixelBytes())
+	for p, d := range planes {
+		d.add(d.cells(src.Bounds()), n.dst.Planes[p], src.Format.PixelBytes())
 	}
 	return all, nil
 }
 
-// tracer adds the tokens that each tile keeps to the digests of their layers.
+// tracer adds the tokens that each tile keeps to the digests of their layers, and names those after their stages.
 type tracer struct {
-	mu     sync.Mutex
-	layers digests
+	seesAll bool // every layer keeps its name, so that one which the back end does not show is found to differ
+
+	mu             sync.Mutex
+	layers, planes digests
 }
 
 func (t *tracer) Begin() {
-	for _, d := range t.layers {
-		clear(d.sums)
+	for i := range t.layers {
+		clear(t.layers[i].sums)
+		if !t.seesAll {
+			t.layers[i].stage = ""
+		}
 	}
 }
 
 func (t *tracer) See(seen engine.Traced) {
-	if seen.Stage.Layer == nil || seen.Stage.Kind == model.Head {
-		return
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	d, stride := t.layers[seen.Stage.Index], seen.Stage.Out.Size.X*model.Channels
-	skip := d.cells(seen.Keep.Sub(seen.In.Min)).Min
-	d.add(d.cells(seen.Keep), rr.Plane{Pix: seen.Out[skip.Y*stride+skip.X*model.Channels:], Stride: stride}, model.Channels)
+	if seen.Stage.After != nil {
+		// The layers have passed one by one, so a wrong output is the fault of this fused stage.
+		for p := range t.planes {
+			t.planes[p].stage = seen.Stage.Name
+		}
+	}
+	if !seen.Stage.Output.HoldsTokens() {
+		return
+	}
+	d := &t.layers[seen.Stage.Layer.Index]
+	d.stage = seen.Stage.Name
+	stride := seen.Stage.Output.Size.X * model.Channels
+	first := d.cells(seen.Keep.Sub(seen.In.Min)).Min
+	kept := rr.Plane{Pix: seen.Output[first.Y*stride+first.X*model.Channels:], Stride: stride}
+	d.add(d.cells(seen.Keep), kept, model.Channels)
 }

@@ -11,6 +11,7 @@ import (
 	"image"
 	"io"
 
+	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 	"twofold/rr"
 )
@@ -22,14 +23,15 @@ type Reader struct {
 	options   storedOptions
 	model     []byte
 	frames    uint64
+	strength  int
 	err       error // what ended the reading
 }
 
 // entry is one frame of a recording.
 type entry struct {
-	frame   rr.Frame
-	source  rr.Source
-	digests []byte
+	frame      rr.Frame
+	parameters model.Parameters
+	digests    []byte
 }
 
 // NewReader reads the start of a recording. Frames are refused if their output would have more than maxPixels, for
@@ -86,8 +88,11 @@ func (c chunk) is(tag string) error {
 // [io.EOF].
 func (r *Reader) Next() (rr.Frame, rr.Source, error) {
 	e, err := r.next()
-	return e.frame, e.source, err
+	return e.frame, rr.Source(e.parameters.Source), err
 }
+
+// Strength returns the strength that the frame which [Reader.Next] gave last was run with, if its model has one.
+func (r *Reader) Strength() int { return r.strength }
 
 func (r *Reader) next() (e entry, err error) {
 	if r.err == nil {
@@ -122,7 +127,11 @@ func (r *Reader) readEntry() (e entry, err error) {
 	if e.digests, err = r.expect(tagDigests); err != nil {
 		return e, err
 	}
-	e.source = stored.Source
+	e.parameters = model.Parameters{Source: model.Source(stored.Source), Strength: stored.Strength}
+	if stored.Strength < 0 || stored.Strength > rr.MaxStrength {
+		return e, fmt.Errorf("%w: a frame has the strength %d", ErrDamaged, stored.Strength)
+	}
+	r.strength = stored.Strength
 	e.frame, err = r.inflate(stored, pixels)
 	return e, err
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"sync"
 
+	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 	"twofold/internal/pixels/raster"
 	"twofold/rr"
@@ -22,11 +23,12 @@ import (
 type Recorder struct {
 	options rr.Options
 
-	mu      sync.Mutex
-	network *network
-	w       io.Writer
-	frames  uint64
-	err     error // once it is set, nothing more is written
+	mu       sync.Mutex
+	network  *network
+	w        io.Writer
+	frames   uint64
+	strength int
+	err      error // once it is set, nothing more is written
 }
 
 // NewRecorder opens a device as [rr.New] does, and writes the start of a recording to w.
@@ -41,7 +43,7 @@ func NewRecorder(ctx context.Context, w io.Writer, o rr.Options) (_ *Recorder, e
 		return nil, err
 	}
 	o.MaxPixels = cmp.Or(o.MaxPixels, rr.DefaultMaxPixels)
-	r := &Recorder{options: o, network: n, w: w}
+	r := &Recorder{options: o, network: n, w: w, strength: *cmp.Or(o.Strength, &n.model.DefaultStrength)}
 	if err := r.begin(); err != nil {
 		n.Close()
 		return nil, err
@@ -50,8 +52,14 @@ func NewRecorder(ctx context.Context, w io.Writer, o rr.Options) (_ *Recorder, e
 }
 
 func (r *Recorder) begin() error {
-	device := r.network.Device()
-	options, err := json.Marshal(storedOptions{r.options.Edge, device.Name, device.Driver, r.network.Kernel(), r.options.Tile})
+	choice := r.network.Last().Choice()
+	options, err := json.Marshal(storedOptions{
+		Edge:   r.options.Edge,
+		Device: choice.Device.Name,
+		Driver: choice.Device.Driver,
+		Kernel: choice.Variant.Name,
+		Tile:   r.options.Tile,
+	})
 	if err != nil {
 		return err
 	}
@@ -59,6 +67,13 @@ func (r *Recorder) begin() error {
 		return err
 	}
 	return writeChunks(r.w, chunk{tagOptions, options}, chunk{tagModel, r.options.ModelData})
+}
+
+// SetStrength changes the strength for the frames that are added from now on. It starts as that of the options.
+func (r *Recorder) SetStrength(strength int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.strength = strength
 }
 
 // AddFrame runs a frame with a hint, and records it. A frame that is refused leaves the recording as it was.
@@ -74,12 +89,24 @@ func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) e
 	if r.err != nil {
 		return r.err
 	}
-	digests, err := r.network.digest(ctx, f, source, true)
+	parameters := model.Parameters{Source: model.Source(source)}
+	if r.network.model.HasStrength() {
+		parameters.Strength = r.strength
+	}
+	digests, err := r.network.digest(ctx, f, parameters, layerByLayer)
 	if err != nil {
 		return err
 	}
 	description, err := json.Marshal(storedFrame{
-		f.Size.X, f.Size.Y, f.Format.Layout, f.Format.Depth, f.Format.Matrix, f.Format.FullRange, f.Format.Siting, source,
+		Width:     f.Size.X,
+		Height:    f.Size.Y,
+		Layout:    f.Format.Layout,
+		Depth:     f.Format.Depth,
+		Matrix:    f.Format.Matrix,
+		FullRange: f.Format.FullRange,
+		Siting:    f.Format.Siting,
+		Source:    source,
+		Strength:  parameters.Strength,
 	})
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"image"
 	"io"
 
+	"twofold/internal/engine"
 	"twofold/rr"
 )
 
@@ -24,8 +25,10 @@ var (
 
 // Mismatch is the error for a frame that does not give the recorded bytes.
 type Mismatch struct {
-	Frame int    // from 1
-	Stage string // the first that differs, by its name in the model, or "output"
+	Frame int // from 1
+	// Stage is the first that differs, by its name in the model, or "output". If layers differ only when the kernel
+	// fuses them, their names are joined by +.
+	Stage string
 	// Area surrounds all that differs in that stage, in input pixels.
 	Area image.Rectangle
 }
@@ -48,45 +51,48 @@ func Verify(ctx context.Context, recording io.Reader, o rr.Options) (report Repo
 	if err != nil {
 		return report, err
 	}
-	o.ModelData, o.Edge = r.model, r.options.Edge
+	o.ModelData = r.model
+	o.Edge = r.options.Edge
 	n, err := openNetwork(ctx, o)
 	if err != nil {
 		return report, err
 	}
 	defer n.Close()
 	for {
-		report.Device, report.Kernel = n.Device().Name, n.Kernel()
-		if err != nil {
-			return report, err
-		}
-		var e entry
-		if e, err = r.next(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that is cut off
+		err = n.verifyNext(ctx, r, report.Frames+1)
+		choice := n.Last().Choice()
+		report.Device = choice.Device.Name
+		report.Kernel = choice.Variant.Name
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file that is cut off
 			return report, nil
 		} else if err != nil {
 			return report, err
 		}
-		if err = n.verify(ctx, e, report.Frames+1); err == nil {
-			report.Frames++
-		}
+		report.Frames++
 	}
 }
 
-// verify runs a frame stage by stage and then in one go, as real frames are, where stages could race.
-func (n *network) verify(ctx context.Context, e entry, number int) error {
+// verifyNext runs the recording's next frame in every way.
+func (n *network) verifyNext(ctx context.Context, r *Reader, number int) error {
+	e, err := r.next()
+	if err != nil {
+		return err
+	}
 	want := n.blank(e.frame)
 	if err := want.unmarshal(e.digests); err != nil {
 		return err
 	}
-	for _, traced := range []bool{true, false} {
-		got, err := n.digest(ctx, e.frame, e.source, traced)
+	for _, how := range []way{layerByLayer, stageByStage, inOneGo} {
+		if how == stageByStage && n.Last().Choice().Device.Index == engine.CPU {
+			continue // It fuses nothing.
+		}
+		got, err := n.digest(ctx, e.frame, e.parameters, how)
 		if err != nil {
 			return err
 		}
 		for i, d := range got {
-			if !traced && d.stage != output {
-				continue
-			}
-			if area := d.difference(want[i]).Intersect(image.Rectangle{Max: e.frame.Size}); !area.Empty() {
+			area := d.difference(want[i]).Intersect(e.frame.Bounds())
+			if d.stage != "" && !area.Empty() {
 				return &Mismatch{number, d.stage, area}
 			}
 		}

@@ -71,36 +71,65 @@ func TestRecordedBytesOnTheCPU(t *testing.T) {
 	eachKernel(t, func(kind string) bool { return kind == "cpu" }, verifying(append(slices.Sorted(maps.Keys(scripts)), frozen)...))
 }
 
-// The other recordings add nothing that a shader can see.
+// A software device spends seconds on compiling each block, so there every variant gets the recording of format 2, and
+// the one that all devices run gets those of format 1 too. Package staging runs both formats on every variant.
 func TestRecordedBytesOnVulkan(t *testing.T) {
-	if eachKernel(t, func(kind string) bool { return kind != "cpu" }, verifying("street.rec", "video.rec")) == 0 {
+	ran := eachKernel(t, func(kind string) bool { return kind != "cpu" }, func(t *testing.T, o rr.Options) {
+		names := []string{"integers.rec"}
+		if o.Kernel == "portable-f32" || !isSoftware(o.Device) {
+			names = append(names, "street.rec", "video.rec", frozen)
+		} else {
+			testenv.Extra(t, "matrix and dot product kernels")
+		}
+		verifying(names...)(t, o)
+	})
+	if ran == 0 {
 		t.Error("no Vulkan device runs a kernel; to test the CPU alone, add -skip Vulkan")
 	}
 }
 
-// The models that ship go from the reference to the CPU on a small frame, and from the CPU to each real GPU on frames
-// that fill it. A software device would take many minutes.
-func TestBuiltInModels(t *testing.T) {
+func isSoftware(id string) bool {
+	return slices.ContainsFunc(must(rr.Devices()), func(d rr.Device) bool { return d.ID == id && d.Kind == "software" })
+}
+
+func TestBuiltInModelsOnTheCPU(t *testing.T) {
 	small := script{takes: []take{{rgba8, image.Pt(19, 11), rr.SourceRender}}}
+	for _, name := range weights.Names() {
+		file := small.record(t, rr.Options{Model: name, Kernel: "reference"})
+		if _, err := Verify(t.Context(), bytes.NewReader(file), rr.Options{Device: "cpu"}); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// A real GPU gets every built-in model on every kernel, with frames that fill it. A software device would take hours
+// over that, and gets the quickest model on its plainest kernel, with frames that are just large enough for two tiles.
+func TestBuiltInModelsOnVulkan(t *testing.T) {
+	small := script{takes: []take{{rgba8, image.Pt(70, 9), rr.SourceRender}}}
 	large := script{takes: []take{
 		{rgba8, image.Pt(1280, 720), rr.SourceRender}, {rgba16, image.Pt(333, 211), rr.SourcePhoto},
 		{video8, image.Pt(641, 359), rr.SourceCompressed}, {rgba8, image.Pt(7, 9), rr.SourceAuto},
 	}}
+	verified := 0
 	for _, name := range weights.Names() {
-		t.Run(name, func(t *testing.T) {
-			file := small.record(t, rr.Options{Model: name, Kernel: "reference"})
-			if _, err := Verify(t.Context(), bytes.NewReader(file), rr.Options{Device: "cpu"}); err != nil {
-				t.Error(err)
-			}
-			recorded := sync.OnceValue(func() []byte { return large.record(t, rr.Options{Model: name, Device: "cpu"}) })
-			eachKernel(t, func(kind string) bool { return kind != "cpu" && kind != "software" }, func(t *testing.T, o rr.Options) {
-				for _, o.Tile = range []int{0, 200} {
+		check := func(s script, tile int) func(*testing.T, rr.Options) {
+			recorded := sync.OnceValue(func() []byte { return s.record(t, rr.Options{Model: name, Device: "cpu"}) })
+			return func(t *testing.T, o rr.Options) {
+				for _, o.Tile = range []int{0, tile} {
+					verified++
 					if _, err := Verify(t.Context(), bytes.NewReader(recorded()), o); err != nil {
-						t.Errorf("with tile %d: %v", o.Tile, err)
+						t.Errorf("%s with tile %d: %v", name, o.Tile, err)
 					}
 				}
-			})
-		})
+			}
+		}
+		onHardware := eachKernel(t, func(kind string) bool { return kind != "cpu" && kind != "software" }, check(large, 200))
+		if onHardware == 0 && name == "fast" {
+			check(small, 48)(t, rr.Options{Device: "0", Kernel: "portable-f32"})
+		}
+	}
+	if verified == 0 {
+		t.Error("nothing ran on Vulkan")
 	}
 }
 

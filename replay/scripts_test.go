@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"twofold/internal/dev/scene"
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 	"twofold/rr"
 )
@@ -23,15 +24,26 @@ var (
 // scripts says how the files of testdata are made. All blocks have one width, since a software device spends seconds
 // on compiling each. A size comes back after another, to show up stale state.
 var scripts = map[string]script{
-	"street.rec": {model: model.Random(1, 1, "bvb^"), takes: []take{
+	"street.rec": {model: model.RandomIn(exact.Format1, 1, 1, "bvb^"), takes: []take{
 		{rgba8, image.Pt(43, 26), rr.SourceRender}, {rgba8, image.Pt(30, 17), rr.SourcePhoto},
 		{rgba8, image.Pt(43, 26), rr.SourceAuto}, {rgba8, image.Pt(7, 9), rr.SourceCompressed}, {rgba8, image.Pt(1, 1), rr.SourceAuto},
 	}},
-	"video.rec": {model: model.Random(2, 2, "bb"), takes: []take{
+	"video.rec": {model: model.RandomIn(exact.Format1, 2, 2, "bb"), takes: []take{
 		{video8, image.Pt(53, 35), rr.SourceCompressed}, {video10, image.Pt(18, 15), rr.SourceAuto},
 		{rgba8, image.Pt(33, 17), rr.SourceRender}, {rgba16, image.Pt(7, 9), rr.SourcePhoto},
 	}},
-	"texture.rec": {model: model.Random(3, 2, "b"), edge: rr.EdgeWrap, takes: []take{{rgba8, image.Pt(21, 12), rr.SourceRender}}},
+	"integers.rec": {model: withStrength(model.Random(5, 2, "bb")), takes: []take{
+		{rgba8, image.Pt(43, 26), rr.SourceRender}, {video8, image.Pt(21, 17), rr.SourceCompressed},
+	}},
+	"texture.rec": {model: model.RandomIn(exact.Format1, 3, 2, "b"), edge: rr.EdgeWrap, takes: []take{{rgba8, image.Pt(21, 12), rr.SourceRender}}},
+}
+
+func withStrength(m *model.Model) *model.Model {
+	m.DefaultStrength = 37
+	for c := range model.Channels {
+		m.Layers[0].Strength = append(m.Layers[0].Strength, float32(c%5-2)/1024)
+	}
+	return m
 }
 
 type script struct {

@@ -14,7 +14,7 @@ type Device struct {
 	Kind    string   // "discrete", "integrated", "virtual", "software", "other" or "cpu"
 	Driver  string   // its name and version; empty for the CPU
 	Memory  int64    // bytes; 0 for the CPU
-	Kernels []string // the variants of the kernels that it can run, best first
+	Kernels []string // the variants of the kernels that it can run, the likeliest to be quick first
 }
 
 func deviceOf(d engine.Device) Device {
@@ -50,7 +50,7 @@ type Timings struct {
 	Arena  int // bytes of device memory for the largest tile
 }
 
-// Stage is one stage's share of [Timings].
+// Stage is one stage's share of [Timings]. Layers that a kernel runs as one stage have their names joined by +.
 type Stage struct {
 	Name string
 	Time time.Duration
@@ -60,9 +60,10 @@ type Stage struct {
 // Timings returns those of the pass that finished last.
 func (u *Upscaler) Timings() Timings {
 	last := u.engines.Last().Timings()
-	t := Timings{Tiles: last.Tiles, Arena: last.Arena}
+	t := Timings{Tiles: last.Tiles, Arena: last.Bytes}
 	for _, s := range last.Stages {
-		t.Stages, t.Total = append(t.Stages, Stage(s)), t.Total+s.Time
+		t.Stages = append(t.Stages, Stage(s))
+		t.Total += s.Time
 	}
 	return t
 }

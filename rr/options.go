@@ -4,10 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"twofold/internal/network/model"
 )
 
 // DefaultMaxPixels is the limit that applies when [Options.MaxPixels] is 0.
 const DefaultMaxPixels = 1_000_000_000
+
+// MaxStrength is the [Options.Strength] at which a result is as clean and crisp as it can be.
+const MaxStrength = model.MaxStrength
 
 // Options configures an [Upscaler]. The zero value is a good default. Only the model, Source, Edge and Alpha affect
 // the result.
@@ -18,6 +23,9 @@ type Options struct {
 	ModelData []byte
 	// Source tells the network how the input was made.
 	Source Source
+	// Strength says how much a model that restores cleans, from 0 to [MaxStrength]: new(30), say. With nil it is the
+	// model's own default. Other models ignore it.
+	Strength *int
 	// Edge says what lies beyond the input's edges.
 	Edge Edge
 	// Alpha says what the fourth channel of an image means.

@@ -9,6 +9,7 @@ package rr
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"twofold/internal/engine"
@@ -22,6 +23,8 @@ import (
 var (
 	// ErrOption means that a field of [Options] has a value that no machine accepts.
 	ErrOption = engine.ErrOption
+	// ErrModel means that the model file cannot be read, or is not one that this release runs.
+	ErrModel = errors.New("unusable model")
 	// ErrUnavailable means that this machine lacks the device or cannot run the kernel that was named.
 	ErrUnavailable = engine.ErrUnavailable
 	// ErrInvalid means an empty picture, an unknown format, or memory that does not fit its description.
@@ -42,9 +45,11 @@ var (
 
 // Upscaler is a model, ready to run on one or more devices.
 type Upscaler struct {
-	engines   *engine.Group
-	task      engine.Task // all but the pixels
-	maxPixels int64
+	engines     *engine.Group
+	task        engine.Task // all but the pixels
+	alpha       Alpha
+	maxPixels   int64
+	hasStrength bool
 }
 
 // New loads the model, opens the device and checks its kernel. The context covers only that.
@@ -57,26 +62,40 @@ func New(ctx context.Context, o Options) (*Upscaler, error) {
 	if err != nil {
 		return nil, err
 	}
-	task := engine.Task{Model: m, Source: model.Source(o.Source), Tile: o.Tile, Wrap: o.Edge == EdgeWrap}
-	return &Upscaler{engines, task, cmp.Or(o.MaxPixels, DefaultMaxPixels)}, nil
+	u := &Upscaler{
+		engines:     engines,
+		task:        engine.Task{Tile: o.Tile, Wrap: o.Edge == EdgeWrap},
+		alpha:       o.Alpha,
+		maxPixels:   cmp.Or(o.MaxPixels, DefaultMaxPixels),
+		hasStrength: m.HasStrength(),
+	}
+	u.task.Source = model.Source(o.Source)
+	u.task.Strength = *cmp.Or(o.Strength, &m.DefaultStrength)
+	return u, nil
 }
 
 // load checks the options and returns their model.
 func (o Options) load() (*model.Model, error) {
 	switch {
-	case o.Source > SourceCompressed || o.Edge > EdgeWrap:
-		return nil, fmt.Errorf("%w: source %s with edge %s", ErrOption, o.Source, o.Edge)
+	case o.Source > SourceCompressed || o.Edge > EdgeWrap || o.Alpha > AlphaSeparate:
+		return nil, fmt.Errorf("%w: source %s with edge %s and alpha %s", ErrOption, o.Source, o.Edge, o.Alpha)
 	case o.Tile < 0 || o.MaxPixels < 0:
 		return nil, fmt.Errorf("%w: Tile %d and MaxPixels %d must not be negative", ErrOption, o.Tile, o.MaxPixels)
+	case o.Strength != nil && (*o.Strength < 0 || *o.Strength > MaxStrength):
+		return nil, fmt.Errorf("%w: strength %d is not from 0 to %d", ErrOption, *o.Strength, MaxStrength)
 	}
-	if o.ModelData != nil {
-		return model.Parse(o.ModelData)
+	file := o.ModelData
+	if file == nil {
+		var err error
+		if file, err = weights.Read(cmp.Or(o.Model, "default")); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrModel, err)
+		}
 	}
-	file, err := weights.Read(cmp.Or(o.Model, "default"))
+	m, err := model.Parse(file)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrModel, err)
 	}
-	return model.Parse(file)
+	return m, nil
 }
 
 func (o Options) placement() engine.Options {
@@ -88,6 +107,16 @@ func (o Options) placement() engine.Options {
 func (u *Upscaler) WithSource(source Source) *Upscaler {
 	view := *u
 	view.task.Source = model.Source(source)
+	return &view
+}
+
+// HasStrength reports whether the model heeds [Options.Strength].
+func (u *Upscaler) HasStrength() bool { return u.hasStrength }
+
+// WithStrength returns an Upscaler with another strength, in the manner of [Upscaler.WithSource].
+func (u *Upscaler) WithStrength(strength int) *Upscaler {
+	view := *u
+	view.task.Strength = strength
 	return &view
 }
 

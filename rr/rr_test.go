@@ -8,9 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"twofold/internal/engine/selfcheck"
+	"twofold/internal/network/model"
 )
 
 func TestBadOptions(t *testing.T) {
@@ -194,5 +198,31 @@ func TestSelfCheckCoversEveryKernelButTheReference(t *testing.T) {
 		if c.Kernel != kernels[i] || c.Err != nil {
 			t.Errorf("got %+v for %s", c, kernels[i])
 		}
+	}
+}
+
+func TestStrengthChangesTheResultAndDefaultsToTheModels(t *testing.T) {
+	m := model.Random(1, 1, "")
+	m.DefaultStrength = 40
+	m.Layers[0].Strength = slices.Repeat([]float32{1.0 / 128}, model.Channels)
+	options := Options{ModelData: must(m.Marshal()), Device: "cpu"}
+	u := must(New(t.Context(), options))
+	defer u.Close()
+	options.Strength = new(0)
+	weak := must(New(t.Context(), options))
+	defer weak.Close()
+
+	src := selfcheck.StressFrame(Format{Depth: 8}, image.Pt(9, 5))
+	result := func(u *Upscaler) string {
+		dst := NewFrame(src.Format, src.Size.Mul(2))
+		must(0, u.UpscaleFrame(t.Context(), dst, src))
+		return string(dst.Planes[0].Pix)
+	}
+	if !u.HasStrength() || result(u) != result(weak.WithStrength(40)) || result(u) == result(weak) {
+		t.Error("the default strength is not the model's, or strength changes nothing")
+	}
+	options.Strength = new(MaxStrength + 1)
+	if _, err := New(t.Context(), options); !errors.Is(err, ErrOption) {
+		t.Errorf("too high a strength gave %v", err)
 	}
 }

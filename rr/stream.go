@@ -17,7 +17,7 @@ import (
 // writing overlap, but neither overlaps itself. A slow write holds up read, so memory stays flat.
 //
 // Any other error ends the stream and is returned, once the frames before it are written and both functions have
-// returned.
+// returned. A panic in either function reaches the caller in the same way.
 func (u *Upscaler) Stream(ctx context.Context, format Format, size image.Point, read, write func(Frame) error) error {
 	if err := u.engines.Ready(ctx); err != nil {
 		return err
@@ -28,19 +28,36 @@ func (u *Upscaler) Stream(ctx context.Context, format Format, size image.Point, 
 	if err := frame.CheckArea(size.Mul(2), u.maxPixels); err != nil {
 		return err
 	}
+	// Reading has a goroutine of its own, where a panic would end the program whatever the caller does.
+	var readPanic any
 	var running sync.WaitGroup
-	defer running.Wait()
+	defer func() {
+		running.Wait()
+		if readPanic != nil {
+			panic(readPanic)
+		}
+	}()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
 	// Beside those on the devices, one frame is being read and one written.
 	depth := u.engines.Len()*engine.Overlap + 2
-	s := stream{u, format, size, make(chan *flight, depth), make(chan *flight, depth), make(chan *flight)}
+	s := stream{
+		upscaler: u,
+		format:   format,
+		size:     size,
+		idle:     make(chan *flight, depth),
+		ordered:  make(chan *flight, depth),
+		pending:  make(chan *flight),
+	}
 	for range depth {
 		s.idle <- &flight{done: make(chan error, 1)}
 		running.Go(func() { s.upscale(ctx) })
 	}
-	running.Go(func() { s.fill(ctx, read) })
+	running.Go(func() {
+		defer func() { readPanic = recover() }()
+		s.fill(ctx, read)
+	})
 	return s.drain(ctx, write)
 }
 
@@ -71,7 +88,8 @@ func (s *stream) fill(ctx context.Context, read func(Frame) error) {
 			return
 		}
 		if f.src.Size != s.size {
-			f.src, f.dst = NewFrame(s.format, s.size), NewFrame(s.format, s.size.Mul(2))
+			f.src = NewFrame(s.format, s.size)
+			f.dst = NewFrame(s.format, s.size.Mul(2))
 		}
 		err := read(f.src)
 		if err == io.EOF { //nolint:errorlint // as with io.Reader, a wrapped EOF is a failure

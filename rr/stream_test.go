@@ -116,3 +116,20 @@ func TestALongStreamAllocatesNothingAndWaitsForItsWriter(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicInEitherFunctionReachesTheCaller(t *testing.T) {
+	u := must(New(t.Context(), Options{ModelData: tame, Device: "cpu"}))
+	defer u.Close()
+	fine := func(Frame) error { return nil }
+	broken := func(Frame) error { panic("broken") }
+	for name, functions := range map[string][2]func(Frame) error{"read": {broken, fine}, "write": {fine, broken}} {
+		func() {
+			defer func() {
+				if got := recover(); got != "broken" {
+					t.Errorf("%s: the caller recovered %v", name, got)
+				}
+			}()
+			_ = u.Stream(t.Context(), Format{Depth: 8}, image.Pt(4, 4), functions[0], functions[1])
+		}()
+	}
+}

@@ -5,45 +5,40 @@ import "C"
 
 import (
 	"context"
-	"sync"
-	"time"
 	"unsafe"
 
 	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
-	"twofold/internal/pixels/frame"
 )
 
 // Two passes at a time keep the cores busy while one of them copies pixels. An arena grows only as far as a frame
-// needs: 70 MB at 720p. Its limit lets the tiles of a huge picture be large beside their margins.
+// needs: 80 MB at 720p. Its limit lets the tiles of a huge picture be large beside their margins.
 const (
 	passesAtOnce = 2
-	arenaLimit   = 256 << 20
+	memoryLimit  = 256 << 20
 )
 
 type cpu struct {
-	idle chan *runner
-
-	mutex   sync.Mutex
-	weights map[*model.Model][]unsafe.Pointer
+	idle    chan *runner
+	weights []unsafe.Pointer // for each layer
 }
 
-// New returns a back end that uses one of Sets, or the best for "".
-func New(set string) (backend.Backend, error) {
+// New returns a back end that runs a model with one of Sets, or with the best for "".
+func New(set string, m *model.Model) (backend.Backend, error) {
 	kernel, err := find(set)
 	if err != nil {
 		return nil, err
 	}
-	c := &cpu{idle: make(chan *runner, passesAtOnce), weights: map[*model.Model][]unsafe.Pointer{}}
+	c := &cpu{idle: make(chan *runner, passesAtOnce), weights: packWeights(m)}
 	for range passesAtOnce {
 		c.idle <- newRunner(kernel)
 	}
 	return c, nil
 }
 
-// Limits implements backend.Backend.
-func (*cpu) Limits() plan.Limits { return plan.Limits{Arena: arenaLimit} }
+// Memory implements backend.Backend.
+func (*cpu) Memory() int { return memoryLimit }
 
 // Close implements backend.Backend.
 func (c *cpu) Close() {
@@ -52,7 +47,6 @@ func (c *cpu) Close() {
 		r.release()
 		c.idle <- r
 	}
-	clear(c.weights)
 }
 
 // Run implements backend.Backend.
@@ -62,25 +56,16 @@ func (c *cpu) Run(ctx context.Context, job *backend.Job) error {
 		return err
 	}
 	defer func() { c.idle <- r }()
-	if err := r.reserve(job.Pass.Arena); err != nil {
+	if err := r.reserve(job.Pass.Bytes); err != nil {
 		return err
 	}
-	weights := c.weightsOf(job.Pass.Model)
-	frame.Copy(job.Pass.Input.Frame(r.arena), job.Src)
-	for i := range job.Pass.Stages {
-		start, stage := time.Now(), &job.Pass.Stages[i]
-		if err := r.run(ctx, stage, weights[stage.Index], job.Source); err != nil {
-			return err
+	return backend.RunOnHost(ctx, job, r.arena, func(stage *plan.Stage) {
+		if stage.Layer != nil {
+			r.weights = c.weights[stage.Layer.Index]
+			describe(r.described, job, stage)
 		}
-		if job.Times != nil {
-			job.Times[i] = time.Since(start)
-		}
-		if job.Trace != nil {
-			job.Trace(i, stage.Out.Of(r.arena))
-		}
-	}
-	frame.Copy(job.Dst, job.Pass.Output.Frame(r.arena).Sub(job.Keep))
-	return nil
+		r.run(ctx, stage)
+	})
 }
 
 // take waits for a runner. Of two idle ones it takes the larger arena, so that a lone caller only ever fills one.
@@ -99,13 +84,4 @@ func (c *cpu) take(ctx context.Context) (r *runner, err error) {
 	default:
 	}
 	return r, nil
-}
-
-func (c *cpu) weightsOf(m *model.Model) []unsafe.Pointer {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.weights[m] == nil {
-		c.weights[m] = packWeights(m)
-	}
-	return c.weights[m]
 }

@@ -4,8 +4,9 @@
 //	m0 = (d0 - d2) * 2 g0            m1 = (d1 + d2) * (g0 + g1 + g2)
 //	m3 = (d1 - d3) * 2 g2            m2 = (d2 - d1) * (g0 - g1 + g2)
 //
-// and m0 + m1 + m2 and m1 - m2 - m3 are twice the two results. In integers that is exact: after both axes the inputs are
-// within 2^11, the weights within 9 * 2^11, and the model's bound on sums keeps every partial sum within 2^30.
+// and m0 + m1 + m2 and m1 - m2 - m3 are twice the two results. In integers that is exact. After both axes the sums
+// are four times the results, and conv_shift takes that away. A row whose terms would not fit 16 bits has steps four
+// times as large instead, and no shift. The model's bound on sums keeps every partial sum within 2^30.
 //
 // A lane is one of the window's 4x4 squares. So strip s of a window holds the token (s % 2, s / 2) of every square.
 
@@ -24,14 +25,14 @@ struct convolution_input {
 };
 
 // Decodes the window and its border, row by row. Each row has its even columns first.
-INLINE void read_patch(pair patch[PAIRS][PATCH], const uint8_t *arena, struct grid in, int left, int top) {
+INLINE void read_patch(struct format f, pair patch[PAIRS][PATCH], const uint8_t *arena, struct grid in, int left, int top) {
 	int tokens[PATCH] = {0}, columns[BORDERED];
 	for (int x = 0; x < BORDERED; x++) columns[x % 2 * BORDERED / 2 + x / 2] = mirror(left - 1 + x, in.width);
 	for (int y = 0; y < BORDERED; y++) {
 		int row = mirror(top - 1 + y, in.height) * in.width;
 		UNROLLED for (int x = 0; x < BORDERED; x++) tokens[y * BORDERED + x] = row + columns[x];
 	}
-	for (int i = 0; i < PATCH; i += STRIP) read_tokens(&patch[0][i], PATCH, arena, in, tokens + i);
+	for (int i = 0; i < PATCH; i += STRIP) read_tokens(f, &patch[0][i], PATCH, arena, in, tokens + i);
 }
 
 INLINE squares input_term(int term, squares d0, squares d1, squares d2, squares d3) {
@@ -40,9 +41,9 @@ INLINE squares input_term(int term, squares d0, squares d1, squares d2, squares 
 
 INLINE ints output(int second, ints m0, ints m1, ints m2, ints m3) { return second ? m1 - m2 - m3 : m0 + m1 + m2; }
 
-FUNCTION void read_window(struct convolution_input *to, const uint8_t *arena, struct grid in, int left, int top) {
+FUNCTION void read_window(struct format f, struct convolution_input *to, const uint8_t *arena, struct grid in, int left, int top) {
 	pair patch[PAIRS][PATCH] ALIGNED;
-	read_patch(patch, arena, in, left, top);
+	read_patch(f, patch, arena, in, left, top);
 	for (int c = 0; c < PAIRS; c++) {
 		squares across[BORDERED][4];
 		UNROLLED for (int y = 0; y < BORDERED; y++) {
@@ -62,7 +63,7 @@ FUNCTION void read_window(struct convolution_input *to, const uint8_t *arena, st
 }
 
 // r = x + act(conv3x3(x))
-FUNCTION void convolve(strip r[STRIPS][CHANNELS], const struct block_weights *w, const struct convolution_input *x) {
+FUNCTION void convolve(struct format f, strip r[STRIPS][CHANNELS], const struct block_weights *w, const struct convolution_input *x) {
 	for (int first = 0; first < CHANNELS; first += ROWS) {
 		strip m[TERMS][ROWS];
 		for (int t = 0; t < TERMS; t++) {
@@ -78,7 +79,7 @@ FUNCTION void convolve(strip r[STRIPS][CHANNELS], const struct block_weights *w,
 				}
 				UNROLLED for (int s = 0; s < STRIPS; s++) {
 					const ints *row = down[s / 2];
-					r[s][first + i][g] = (output(s % 2, row[0], row[1], row[2], row[3]) >> 2) + w->conv_bias[first + i];
+					r[s][first + i][g] = (output(s % 2, row[0], row[1], row[2], row[3]) >> w->conv_shift[first + i]) + w->conv_bias[first + i];
 				}
 			}
 		}
@@ -89,7 +90,7 @@ FUNCTION void convolve(strip r[STRIPS][CHANNELS], const struct block_weights *w,
 		for (int c = 0; c < CHANNELS; c += 2) {
 			UNROLLED for (int g = 0; g < GROUP; g++) {
 				ints centre = x->centres[s][c / 2][g];
-				UNROLLED for (int i = 0; i < 2; i++) r[s][c + i][g] = residual(unpair(centre, i), a[c + i][g]);
+				UNROLLED for (int i = 0; i < 2; i++) r[s][c + i][g] = residual(f, unpair(centre, i), a[c + i][g]);
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"math/rand/v2"
 	"runtime"
@@ -23,9 +24,9 @@ import (
 	"twofold/internal/pixels/frame"
 )
 
-func open(tb testing.TB, set string) backend.Backend {
+func open(tb testing.TB, set string, m *model.Model) backend.Backend {
 	tb.Helper()
-	b, err := New(set)
+	b, err := New(set, m)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -46,7 +47,7 @@ func newJob(m *model.Model, format frame.Format, size image.Point) *backend.Job 
 	}
 	dst := frame.New(format, size.Mul(2))
 	return &backend.Job{
-		Pass: plan.NewPass(m, format, size), Source: model.Source(size.X % model.Sources),
+		Pass: plan.NewPass(m, plan.Form{Format: format}, size), Parameters: model.Parameters{Source: model.Source(size.X % model.Sources)},
 		Src: src, Dst: dst, Keep: dst.Bounds(),
 	}
 }
@@ -55,7 +56,7 @@ func newJob(m *model.Model, format frame.Format, size image.Point) *backend.Job 
 func trace(t *testing.T, b backend.Backend, job backend.Job) (outputs [][]byte) {
 	t.Helper()
 	job.Dst = frame.New(job.Dst.Format, job.Dst.Size)
-	job.Trace = func(_ int, out []byte) { outputs = append(outputs, slices.Clone(out)) }
+	job.Trace = func(_ *plan.Stage, out []byte) { outputs = append(outputs, slices.Clone(out)) }
 	if err := b.Run(t.Context(), &job); err != nil {
 		t.Error(err)
 	}
@@ -82,10 +83,11 @@ func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
 		l := &m.Layers[i]
 		for _, w := range [][]float32{l.Query.W, l.Key.W, l.Value.W, l.Up.W, l.Linear.W} {
 			for j := range w {
-				w[j] = exact.QWeight(w[j] * factor)
+				w[j] = w[j] * factor
 			}
 		}
 	}
+	m.Round()
 	if err := m.Prove(); err != nil {
 		t.Fatal(err)
 	}
@@ -94,9 +96,9 @@ func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
 
 // extreme returns a model whose convolution takes activations of ±4 to the bound on sums, with the largest weights on
 // all nine taps. That gives the largest terms that convolution.h can meet.
-func extreme(t *testing.T) *model.Model {
+func extreme(t *testing.T, format exact.Format) *model.Model {
 	t.Helper()
-	m := model.Random(9, 1, "b")
+	m := model.RandomIn(format, 9, 1, "b")
 	gather, conv := &m.Layers[0], &m.Layers[1].Conv
 	for i := range gather.Hint {
 		gather.Hint[i] = float32(i%3-1) * 100
@@ -109,8 +111,12 @@ func extreme(t *testing.T) *model.Model {
 		for i := range 15 {
 			tap, channel := i%9, (r+i/9)%model.Channels
 			conv.Row(r)[tap*model.Channels+channel] = float32(8 - r*tap/4%2*16)
+			if r >= conv.Rows/2 { // the largest that format 2 keeps on its finest steps
+				conv.Row(r)[tap*model.Channels+channel] *= 3.5 / 8
+			}
 		}
 	}
+	m.Round()
 	if err := m.Prove(); err != nil {
 		t.Fatal(err)
 	}
@@ -118,15 +124,16 @@ func extreme(t *testing.T) *model.Model {
 }
 
 // withHidden returns a model of one block with the given hidden width.
-func withHidden(t *testing.T, width int) *model.Model {
+func withHidden(t *testing.T, format exact.Format, width int) *model.Model {
 	t.Helper()
-	m := model.Random(10, 1, "B")
+	m := model.RandomIn(format, 10, 1, "B")
 	l := &m.Layers[1]
 	resized := func(v []float32, n int) []float32 { return slices.Repeat(v, 2)[:n] }
 	n := width * model.Channels
 	l.Hidden = width
 	l.Up = model.Matrix{Rows: width, Cols: model.Channels, W: resized(l.Up.W, n), Bias: resized(l.Up.Bias, width)}
 	l.Down = model.Matrix{Rows: model.Channels, Cols: width, W: resized(l.Down.W, n), Bias: l.Down.Bias}
+	m.Round()
 	if err := m.Prove(); err != nil {
 		t.Fatal(err)
 	}
@@ -149,33 +156,37 @@ func TestEverySetOfTheProcessorIsOffered(t *testing.T) {
 }
 
 func TestEverySetMatchesTheReferenceAtEveryStage(t *testing.T) {
-	backends := map[string]backend.Backend{}
-	for _, set := range Sets() {
-		backends[set] = open(t, set)
+	for _, format := range []exact.Format{exact.Format1, exact.Format2} {
+		t.Run(fmt.Sprint("format ", format.Version), func(t *testing.T) { testEverySet(t, format) })
 	}
+}
+
+func testEverySet(t *testing.T, format exact.Format) {
+	t.Helper()
 	for _, job := range []*backend.Job{
-		newJob(model.Random(1, 1, "bvB^b"), frame.RGBA8, image.Pt(1, 1)),
-		newJob(model.Random(2, 2, "bvb^b"), frame.RGBA16, image.Pt(1, 2)),
-		newJob(model.Random(3, 1, "bvvb^^B"), frame.RGBA16, image.Pt(7, 9)),
-		newJob(model.Random(4, 2, "Bb"), frame.RGBA8, image.Pt(34, 17)),
-		newJob(model.Random(5, 1, "bb"), frame.RGBA8, image.Pt(24, 20)),
-		newJob(model.Random(6, 1, "v^"), frame.RGBA8, image.Pt(131, 10)),
-		newJob(model.Random(7, 2, "v^"), frame.RGBA16, image.Pt(261, 11)),
-		newJob(scaled(t, model.Random(8, 1, "bb"), 4), frame.RGBA16, image.Pt(16, 12)),
-		newJob(scaled(t, model.Random(8, 1, "bb"), 1.0/16), frame.RGBA8, image.Pt(12, 12)),
-		newJob(extreme(t), frame.RGBA8, image.Pt(16, 16)),
-		newJob(withHidden(t, model.HiddenStep), frame.RGBA8, image.Pt(8, 8)),
-		newJob(withHidden(t, model.MaxHidden), frame.RGBA8, image.Pt(8, 8)),
+		newJob(model.RandomIn(format, 1, 1, "bvB^b"), frame.RGBA8, image.Pt(1, 1)),
+		newJob(model.RandomIn(format, 2, 2, "bvb^b"), frame.RGBA16, image.Pt(1, 2)),
+		newJob(model.RandomIn(format, 3, 1, "bvvb^^B"), frame.RGBA16, image.Pt(7, 9)),
+		newJob(model.RandomIn(format, 4, 2, "Bb"), frame.RGBA8, image.Pt(34, 17)),
+		newJob(model.RandomIn(format, 5, 1, "bb"), frame.RGBA8, image.Pt(24, 20)),
+		newJob(model.RandomIn(format, 6, 1, "v^"), frame.RGBA8, image.Pt(131, 10)),
+		newJob(model.RandomIn(format, 7, 2, "v^"), frame.RGBA16, image.Pt(261, 11)),
+		newJob(scaled(t, model.RandomIn(format, 8, 1, "bb"), 4), frame.RGBA16, image.Pt(16, 12)),
+		newJob(scaled(t, model.RandomIn(format, 8, 1, "bb"), 1.0/16), frame.RGBA8, image.Pt(12, 12)),
+		newJob(extreme(t, format), frame.RGBA8, image.Pt(16, 16)),
+		newJob(withHidden(t, format, model.HiddenStep), frame.RGBA8, image.Pt(8, 8)),
+		newJob(withHidden(t, format, model.MaxHidden), frame.RGBA8, image.Pt(8, 8)),
 	} {
 		want := trace(t, reference.Backend{}, *job)
-		for set, b := range backends {
-			compare(t, set, job, trace(t, b, *job), want)
+		for _, set := range Sets() {
+			compare(t, set, job, trace(t, open(t, set, job.Pass.Model), *job), want)
 		}
 	}
 }
 
 func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
-	b, m := open(t, ""), model.Random(1, 1, "bvb^")
+	m := model.Random(1, 1, "bvb^")
+	b := open(t, "", m)
 	var group sync.WaitGroup
 	for i := range 3 * passesAtOnce {
 		job := newJob(m, frame.RGBA8, image.Pt(40+i, 9))
@@ -190,7 +201,8 @@ func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
 }
 
 func TestRunningAgainAllocatesNothing(t *testing.T) {
-	b, job := open(t, ""), newJob(model.Random(1, 1, "bvb^"), frame.RGBA8, image.Pt(40, 9))
+	job := newJob(model.Random(1, 1, "bvb^"), frame.RGBA8, image.Pt(40, 9))
+	b := open(t, "", job.Pass.Model)
 	if n := testing.AllocsPerRun(3, func() { _ = b.Run(t.Context(), job) }); n != 0 {
 		t.Errorf("%v allocations a run", n)
 	}
@@ -200,8 +212,8 @@ func TestCancellingLeavesTheOutputAlone(t *testing.T) {
 	job := newJob(model.Random(1, 1, "bb"), frame.RGBA8, image.Pt(40, 30))
 	ctx, cancel := context.WithCancel(t.Context())
 	stages := 0
-	job.Trace = func(int, []byte) { stages++; cancel() }
-	if err := open(t, "").Run(ctx, job); !errors.Is(err, context.Canceled) || stages != 1 {
+	job.Trace = func(*plan.Stage, []byte) { stages++; cancel() }
+	if err := open(t, "", job.Pass.Model).Run(ctx, job); !errors.Is(err, context.Canceled) || stages != 1 {
 		t.Errorf("got %v after %d stages, want cancellation after one", err, stages)
 	}
 	if pix := job.Dst.Planes[0].Pix; bytes.Count(pix, []byte{0}) != len(pix) {
@@ -210,7 +222,7 @@ func TestCancellingLeavesTheOutputAlone(t *testing.T) {
 }
 
 func TestUnknownSetIsUnavailable(t *testing.T) {
-	if _, err := New("mmx"); !errors.Is(err, ErrUnavailable) {
+	if _, err := New("mmx", model.Random(1, 1, "")); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 }

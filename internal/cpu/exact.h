@@ -1,4 +1,4 @@
-// Package exact, on vectors. Activations are integers in steps of 2^-7, and sums in steps of 2^-15.
+// Package exact, on vectors. Activations are integers in the steps of their format, and sums in steps of 2^-15.
 //
 // Wherever a product meets a sum here, the product is exact: the compiler may fuse them or not.
 
@@ -17,18 +17,21 @@ INLINE floats f16(floats x) { return x * 8192 - (x * 8192 - x); }
 // The functions that take a parameter `one` work on values times that power of two, which saves scaling a sum first.
 #define SUM_ONE 0x1p15f
 
-INLINE floats clamp(floats x, float one) { return limited(x, -4 * one, 4 * one); }
+INLINE floats clamp(struct format f, floats x, float one) { return limited(x, -f.max_activation * one, f.max_activation * one); }
 
-// Q8 of a half-precision number that cannot round to more than 4.
-INLINE floats fp8(floats h, float one) {
-	floats power = max_floats(power_below(h), all_floats(one / 16));
+// Q8 of a half-precision number that cannot round to more than the largest activation.
+INLINE floats fp8(struct format f, floats h, float one) {
+	floats power = max_floats(power_below(h), all_floats(one * f.min_normal));
 	return (h + power * 0x1.8p20f) - power * 0x1.8p20f;
 }
 
 // The same as an activation, in the low 16 bits.
-INLINE ints fp8_steps(floats h, float one) { return (ints)(fp8(h, one) + TO_INTEGER * one / 128); }
-INLINE ints q8(floats x, float one) { return fp8_steps(f16(clamp(x, one)), one); }
-INLINE ints q8_of_sum(ints sum) { return q8(to_floats(sum), SUM_ONE); }
+INLINE ints fp8_steps(struct format f, floats h, float one) { return (ints)(fp8(f, h, one) + TO_INTEGER * one * f.step); }
+INLINE ints q8(struct format f, floats x, float one) { return fp8_steps(f, f16(clamp(f, x, one)), one); }
+INLINE ints q8_of_sum(struct format f, ints sum) { return q8(f, to_floats(sum), SUM_ONE); }
+
+// Feature, which has the constants of format 1.
+INLINE ints feature(floats x, float one) { return q8((struct format){.max_activation = 4, .min_normal = 0x1p-4f, .step = 0x1p-7f}, x, one); }
 
 // Act of a sum, times SUM_ONE. Callers finish a whole loop of these before they go on: a processor overlaps short chains
 // of dependent operations better than long ones.
@@ -38,25 +41,25 @@ INLINE floats act(ints sum) {
 }
 
 // Q8 of a result of act, which is never below -1/4.
-INLINE ints q8_of_act(floats a) { return fp8_steps(min_floats(a, all_floats(4 * SUM_ONE)), SUM_ONE); }
+INLINE ints q8_of_act(struct format f, floats a) { return fp8_steps(f, min_floats(a, all_floats(f.max_activation * SUM_ONE)), SUM_ONE); }
 
 // Residual of an activation and a result of act, as the start of a sum.
-INLINE ints residual(ints x, floats a) {
+INLINE ints residual(struct format f, ints x, floats a) {
 	floats snapped = f16(a + 2 * SUM_ONE) - 2 * SUM_ONE;
-	return to_ints(clamp(f16(to_floats(x) * (SUM_ONE / 128) + snapped), SUM_ONE));
+	return to_ints(clamp(f, f16(to_floats(x) * (SUM_ONE * f.step) + snapped), SUM_ONE));
 }
 
 // Square plus 1/8, for h times SUM_ONE. norm_scale takes the eighths away again.
 INLINE floats square(floats h) { return f16(f16(h * h) * (1 / SUM_ONE / SUM_ONE) + 0.125f); }
 
-// Exp of a score in steps of 2^-14, and a bias with EXP_ZERO added.
-INLINE floats exponential(ints score, floats bias) {
-	floats eighths = limited(f16(to_floats(score)) * 0x1p-14f + bias, EXP_ZERO - 6, EXP_ZERO + 8.75f);
+// Exp of a score, which counts steps of an activation squared, and a bias with EXP_ZERO added.
+INLINE floats exponential(struct format f, ints score, floats bias) {
+	floats eighths = limited(f16(to_floats(score)) * (f.step * f.step) + bias, EXP_ZERO - 6, EXP_ZERO + 8.75f);
 	return (floats)shift_left((ints)eighths, 20);
 }
 
-// Share counts in steps of 2^(k-13), where 2^k is the power of two at or below z. This returns the steps in 1.
-INLINE floats share_scale(floats z) { return 0x1p13f / power_below(z); }
+// Returns how many steps of a share make 1, given the sum z of its row.
+INLINE floats share_scale(struct format f, floats z) { return f.share_steps / power_below(z); }
 INLINE ints share(floats e, floats scale) { return (ints)(e * scale + TO_INTEGER); }
 
 INLINE floats rcp(floats x) {
@@ -77,15 +80,17 @@ INLINE floats norm_scale(floats squares) { return rsqrt((squares - CHANNELS / 8)
 enum { CODE_BIAS = (127 + 2) * 8 };
 
 // Returns the activation whose code is in the low byte.
-INLINE ints decode(ints code) {
+INLINE ints decode(struct format f, ints code) {
+	if (f.version > 1) return shift_left(code, 24) >> 24;
 	floats normal = (floats)shift_left((code & 0x7f) + CODE_BIAS, 20);
 	floats magnitude = min_floats(normal, normal * 2 - 8);
 	return to_ints((floats)((ints)magnitude | shift_left(code & 0x80, 24)));
 }
 
 // Returns the code of Q8 of a sum. Q8 never gives -0.
-INLINE ints encode(ints sum) {
-	floats v = fp8(f16(clamp(to_floats(sum), SUM_ONE)), SUM_ONE);
+INLINE ints encode(struct format f, ints sum) {
+	if (f.version > 1) return q8_of_sum(f, sum) & 0xff;
+	floats v = fp8(f, f16(clamp(f, to_floats(sum), SUM_ONE)), SUM_ONE);
 	floats magnitude = masked(v, 0x7fffffff) * (128 / SUM_ONE);
 	ints code = ((ints)max_floats(magnitude, magnitude * 0.5f + 4) >> 20) - CODE_BIAS;
 	return code | ((ints)v >> 24 & 0x80);

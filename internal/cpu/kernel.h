@@ -9,7 +9,6 @@ enum {
 	HEADS = 2,
 	WINDOW = 8,
 	MAX_HIDDEN = 256,
-	SOURCES = 4,
 	UNIT = WINDOW * WINDOW, // tokens in a unit of work: a window of a block, or else a run along a row
 	STRIP = 16,             // tokens that are worked on together
 	TERMS = 16,             // products that make 2x2 tokens of a convolution
@@ -21,9 +20,18 @@ enum { EXP_ZERO = (3 << 19) + 127 };
 
 enum kind { GATHER, BLOCK, MERGE, EXPAND, HEAD };
 
-// Weights are in steps of 2^-8, row after row, each row padded to an even length. Biases are in steps of 2^-15.
+// What exact.Format says, in the form that the kernels use. A sum counts steps of 2^-15 in either format.
+struct format {
+	int32_t version;
+	float max_activation, min_normal;
+	float step;        // of an activation
+	float share_steps; // in the power of two at or below a softmax's sum
+};
+
+// Weights lie row after row, each row padded to an even length. Their step times that of their inputs is 2^-15, which
+// is the step of the biases.
 struct linear_weights {
-	int32_t bias[4 * CHANNELS]; // gather: a row for each source hint
+	int32_t bias[4 * CHANNELS];
 	int32_t skip[CHANNELS];
 	int16_t matrix[4 * CHANNELS * CHANNELS];
 };
@@ -31,6 +39,7 @@ struct linear_weights {
 struct block_weights {
 	int32_t conv_bias[CHANNELS], query_bias[CHANNELS], key_bias[CHANNELS], up_bias[MAX_HIDDEN];
 	int16_t conv[TERMS][CHANNELS * CHANNELS]; // see convolution.h
+	int32_t conv_shift[CHANNELS];
 	int16_t query[CHANNELS * CHANNELS], key[CHANNELS * CHANNELS], value[CHANNELS * CHANNELS], out[CHANNELS * CHANNELS];
 	int16_t up[MAX_HIDDEN * CHANNELS], down[CHANNELS * MAX_HIDDEN];
 	float position[HEADS][UNIT / STRIP][UNIT][STRIP]; // by head, the query's strip, the key and the query's lane
@@ -42,9 +51,11 @@ struct grid {
 };
 
 struct stage {
-	int32_t kind, token, shift, hidden, source;
+	struct format format;
+	int32_t kind, token, shift, hidden;
 	int32_t depth; // of the pixels: 8 or 16
 	struct grid in, skip, out;
+	int32_t gather_bias[CHANNELS];
 };
 
 // The network for one instruction set.

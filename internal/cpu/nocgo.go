@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
 )
 
 var errNoCgo = fmt.Errorf("%w: this program was built without cgo", ErrUnavailable)
@@ -14,7 +15,7 @@ var errNoCgo = fmt.Errorf("%w: this program was built without cgo", ErrUnavailab
 func Sets() []string { return nil }
 
 // New returns ErrUnavailable.
-func New(string) (backend.Backend, error) { return nil, errNoCgo }
+func New(string, *model.Model) (backend.Backend, error) { return nil, errNoCgo }
 
 // Peak returns ErrUnavailable.
 func Peak(string) (float64, error) { return 0, errNoCgo }

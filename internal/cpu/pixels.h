@@ -58,16 +58,16 @@ FUNCTION void gather(const struct stage *s, const struct linear_weights *w, uint
 			for (int dx = -1; dx <= s->token; dx++) {
 				struct colour p = opponent(pixel(&area, g, dx, dy));
 				UNROLLED for (int c = 0; c < 3; c++) {
-					*next++ = dx || dy ? q8(to_floats(p.c[c] - first.c[c]) * widen, 0x1p16f)
-					                   : q8(to_floats(p.c[c]) * widen - (c ? 0 : 0x1p17f), 0x1p18f);
+					*next++ = dx || dy ? feature(to_floats(p.c[c] - first.c[c]) * widen, 0x1p16f)
+					                   : feature(to_floats(p.c[c]) * widen - (c ? 0 : 0x1p17f), 0x1p18f);
 				}
 			}
 		}
 		*next = all(0);
 		for (int i = 0; i < count; i += 2) in[i / 2][g] = to_pairs(features[i], features[i + 1]);
 	}
-	apply(sums, w->bias + s->source * CHANNELS, dense(w->matrix, CHANNELS, count), in);
-	write_row(arena, s->out, x, y, 1, sums);
+	apply(sums, s->gather_bias, dense(w->matrix, CHANNELS, count), in);
+	write_row(s->format, arena, s->out, x, y, 1, sums);
 }
 
 // Catmull-Rom, in 128ths, for the first or second output pixel of the middle one of five.
@@ -137,7 +137,7 @@ FUNCTION void head(const struct stage *s, const struct linear_weights *w, uint8_
 	struct area area;
 	strip in[PAIRS], sums[16]; // 12 rows, and what rounds them up to ROWS
 	read_area(&area, s, arena, s->skip, x, y, REACH);
-	read_row(in, arena, s->in, x, y, 1);
+	read_row(s->format, in, arena, s->in, x, y, 1);
 	for (int i = 0; i < s->token * s->token; i++) {
 		int dx = i % s->token, dy = i / s->token, top = 2 * (y * s->token + dy);
 		if (top >= s->out.height) return;

@@ -47,10 +47,10 @@ INLINE void activate(floats to[CHANNELS][GROUP], const strip *sums) {
 }
 
 // Rounds a token's sums to activations, in pairs. Each strip goes stride pairs after the one before.
-INLINE void round_sums(void *to, int stride, const strip *sums) {
+INLINE void round_sums(struct format f, void *to, int stride, const strip *sums) {
 	for (int c = 0; c < CHANNELS / 2; c++) {
 		UNROLLED for (int g = 0; g < GROUP; g++) {
-			store((pair *)to + c * stride + g * LANES, to_pairs(q8_of_sum(sums[2 * c][g]), q8_of_sum(sums[2 * c + 1][g])));
+			store((pair *)to + c * stride + g * LANES, to_pairs(q8_of_sum(f, sums[2 * c][g]), q8_of_sum(f, sums[2 * c + 1][g])));
 		}
 	}
 }

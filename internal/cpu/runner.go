@@ -20,9 +20,10 @@ import (
 	"unsafe"
 
 	"twofold/internal/network/backend"
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
-	"twofold/internal/pixels/ycbcr"
+	"twofold/internal/network/reference"
 )
 
 // unitsAtOnce is how many neighbouring units a core takes: a fraction of a millisecond, after which it may be cancelled.
@@ -77,12 +78,11 @@ func (r *runner) release() {
 	r.arena = nil
 }
 
-// run does one stage, unless ctx ends first.
-func (r *runner) run(ctx context.Context, s *plan.Stage, weights unsafe.Pointer, source model.Source) error {
-	r.done, r.stage, r.weights, r.units = ctx.Done(), s, weights, units(s)
-	if s.Layer != nil {
-		*r.described = describe(s, source)
-	}
+// run does one stage, unless ctx ends first. For a layer, the caller has set its description and its weights.
+func (r *runner) run(ctx context.Context, s *plan.Stage) {
+	r.done = ctx.Done()
+	r.stage = s
+	r.units = units(s)
 	r.taken.Store(0)
 	for range min(runtime.GOMAXPROCS(0)-1, (r.units.X*r.units.Y-1)/unitsAtOnce) {
 		r.helpers.Add(1)
@@ -90,7 +90,6 @@ func (r *runner) run(ctx context.Context, s *plan.Stage, weights unsafe.Pointer,
 	}
 	r.work()
 	r.helpers.Wait()
-	return ctx.Err()
 }
 
 // work runs units until none is left.
@@ -112,7 +111,7 @@ func (r *runner) work() {
 
 func (r *runner) runUnits(first, end int) {
 	if r.stage.Layer == nil {
-		ycbcr.Run(r.stage, r.arena, first, end)
+		reference.ConvertRows(r.stage, r.arena, first, end)
 		return
 	}
 	for i := first; i < end; i++ {
@@ -122,26 +121,39 @@ func (r *runner) runUnits(first, end int) {
 
 // units returns how many units of work a stage has, across and down.
 func units(s *plan.Stage) image.Point {
-	tokens := s.In.Size
-	switch s.Kind {
-	case plan.Unpack, plan.Pack:
-		return image.Pt(1, s.Out.Size.Y)
-	case model.Block:
+	switch {
+	case s.Layer == nil:
+		return image.Pt(1, s.Grid.Y)
+	case s.Kind == model.Block:
 		return s.Windows()
-	case model.Gather, model.Merge:
-		tokens = s.Out.Size
+	default:
+		return plan.Cover(s.Grid, image.Pt(C.UNIT, 1))
 	}
-	return image.Pt((tokens.X+C.UNIT-1)/C.UNIT, tokens.Y)
 }
 
-func describe(s *plan.Stage, source model.Source) C.struct_stage {
-	grid := func(r plan.Region) C.struct_grid {
+// describe tells the C code about a stage that is a layer.
+func describe(to *C.struct_stage, job *backend.Job, s *plan.Stage) {
+	grid := func(r *plan.Resource) C.struct_grid {
 		return C.struct_grid{offset: C.int32_t(r.Offset), width: C.int32_t(r.Size.X), height: C.int32_t(r.Size.Y)}
 	}
-	return C.struct_stage{
-		kind: kinds[s.Kind], token: C.int32_t(s.Token), source: C.int32_t(source),
-		shift: C.int32_t(s.Layer.Shift), hidden: C.int32_t(s.Layer.Hidden),
-		depth: C.int32_t(max(s.In.Format.Depth, s.Out.Format.Depth)),
-		in:    grid(s.In), skip: grid(s.Skip), out: grid(s.Out),
+	m := job.Pass.Model
+	*to = C.struct_stage{
+		format: C.struct_format{
+			version:        C.int32_t(m.Format.Version),
+			max_activation: C.float(m.Format.MaxActivation),
+			min_normal:     C.float(m.Format.MinNormal),
+			step:           C.float(m.Format.Step()),
+			share_steps:    C.float(m.Format.ShareSteps),
+		},
+		kind:   kinds[s.Kind],
+		token:  C.int32_t(m.Token),
+		shift:  C.int32_t(s.Layer.Shift),
+		hidden: C.int32_t(s.Layer.Hidden),
+		depth:  C.int32_t(max(s.Inputs[0].Format.Depth, s.Output.Format.Depth)),
+		in:     grid(s.Inputs[0]),
+		skip:   grid(s.Inputs[len(s.Inputs)-1]),
+		out:    grid(s.Output),
 	}
+	bias := m.GatherBias(job.Parameters)
+	toSteps(to.gather_bias[:], bias[:], exact.SumStep)
 }

@@ -27,7 +27,7 @@ func BenchmarkKernels(b *testing.B) {
 		}
 		for _, set := range Sets() {
 			b.Run(name+"/"+set, func(b *testing.B) {
-				rate := measure(b, open(b, set), newJob(m, frame.RGBA8, image.Pt(1280, 720)))
+				rate := measure(b, open(b, set, m), newJob(m, frame.RGBA8, image.Pt(1280, 720)))
 				b.ReportMetric(100*rate/corePeak(b), "%peak")
 			})
 		}
@@ -47,7 +47,7 @@ func measure(b *testing.B, cpu backend.Backend, job *backend.Job) float64 {
 			b.Fatal(err)
 		}
 		for i := range job.Pass.Stages {
-			macs += job.Pass.Stages[i].MACs()
+			macs += job.Pass.Stages[i].MACs
 		}
 	}
 	rate := float64(macs) / (processorSeconds(b) - start)

@@ -24,7 +24,7 @@ INLINE void transpose(quad v[4]) {
 
 // Decodes a strip of a grid's tokens, given by number, into pairs of activations. Each strip goes stride pairs after the
 // one before.
-FUNCTION void read_tokens(pair *to, int stride, const uint8_t *arena, struct grid g, const int tokens[STRIP]) {
+FUNCTION void read_tokens(struct format f, pair *to, int stride, const uint8_t *arena, struct grid g, const int tokens[STRIP]) {
 	const quad(*from)[WORDS / 4] = (const void *)(arena + g.offset);
 	strip codes[WORDS];
 	for (int first = 0; first < STRIP; first += 4) {
@@ -38,28 +38,28 @@ FUNCTION void read_tokens(pair *to, int stride, const uint8_t *arena, struct gri
 	for (int q = 0; q < WORDS; q++) {
 		UNROLLED for (int g = 0; g < GROUP; g++) {
 			ints four = codes[q][g];
-			store(to + 2 * q * stride + g * LANES, to_pairs(decode(four), decode(four >> 8)));
-			store(to + (2 * q + 1) * stride + g * LANES, to_pairs(decode(four >> 16), decode(four >> 24)));
+			store(to + 2 * q * stride + g * LANES, to_pairs(decode(f, four), decode(f, four >> 8)));
+			store(to + (2 * q + 1) * stride + g * LANES, to_pairs(decode(f, four >> 16), decode(f, four >> 24)));
 		}
 	}
 }
 
 // Decodes a strip of tokens that lie step apart along a row, mirrored into the grid.
-INLINE void read_row(strip *to, const uint8_t *arena, struct grid g, int x, int y, int step) {
+INLINE void read_row(struct format f, strip *to, const uint8_t *arena, struct grid g, int x, int y, int step) {
 	int tokens[STRIP], row = mirror(y, g.height) * g.width;
 	for (int i = 0; i < STRIP; i++) tokens[i] = row + mirror(x + i * step, g.width);
-	read_tokens((pair *)to, STRIP, arena, g, tokens);
+	read_tokens(f, (pair *)to, STRIP, arena, g, tokens);
 }
 
 // Rounds a strip of sums and stores the tokens that lie in the grid. They are step apart each way, in rows of the given
 // length.
-INLINE void write_tokens(uint8_t *arena, struct grid g, int left, int top, int step, int length, const strip *sums) {
+INLINE void write_tokens(struct format f, uint8_t *arena, struct grid g, int left, int top, int step, int length, const strip *sums) {
 	quad(*to)[WORDS / 4] = (void *)(arena + g.offset);
 	strip codes[WORDS];
 	for (int q = 0; q < WORDS; q++) {
 		for (int v = 0; v < GROUP; v++) {
 			ints four = {0};
-			UNROLLED for (int i = 0; i < 4; i++) four |= shift_left(encode(sums[4 * q + i][v]), 8 * i);
+			UNROLLED for (int i = 0; i < 4; i++) four |= shift_left(encode(f, sums[4 * q + i][v]), 8 * i);
 			codes[q][v] = four;
 		}
 	}
@@ -78,6 +78,6 @@ INLINE void write_tokens(uint8_t *arena, struct grid g, int left, int top, int s
 	}
 }
 
-FUNCTION void write_row(uint8_t *arena, struct grid g, int x, int y, int step, const strip *sums) {
-	write_tokens(arena, g, x, y, step, STRIP, sums);
+FUNCTION void write_row(struct format f, uint8_t *arena, struct grid g, int x, int y, int step, const strip *sums) {
+	write_tokens(f, arena, g, x, y, step, STRIP, sums);
 }

@@ -4,44 +4,47 @@ package cpu
 import "C"
 
 import (
+	"math"
+	"slices"
 	"unsafe"
 
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 )
 
-const weightStep = 1.0 / (1 << 8)
-
 // packWeights returns each layer's weights as the structure of kernel.h that its kind reads.
 func packWeights(m *model.Model) []unsafe.Pointer {
+	step := exact.SumStep / m.Format.Step()
 	layers := make([]unsafe.Pointer, len(m.Layers))
 	for i := range m.Layers {
-		if l := &m.Layers[i]; l.Kind == model.Block {
-			layers[i] = unsafe.Pointer(packBlock(l))
-		} else {
-			layers[i] = unsafe.Pointer(packLinear(l))
+		switch l := &m.Layers[i]; l.Kind {
+		case model.Block:
+			layers[i] = unsafe.Pointer(packBlock(l, step))
+		case model.Gather:
+			layers[i] = unsafe.Pointer(packLinear(l, exact.FineStep))
+		default:
+			layers[i] = unsafe.Pointer(packLinear(l, step))
 		}
 	}
 	return layers
 }
 
-func packLinear(l *model.Layer) *C.struct_linear_weights {
+func packLinear(l *model.Layer, step float32) *C.struct_linear_weights {
 	w := new(C.struct_linear_weights)
-	packMatrix(w.matrix[:], w.bias[:], &l.Linear)
-	toSteps(w.bias[:], l.Hint, exact.SumStep)
-	toSteps(w.skip[:], l.Skip, weightStep)
+	packMatrix(w.matrix[:], w.bias[:], &l.Linear, step)
+	toSteps(w.skip[:], l.Skip, step)
 	return w
 }
 
-func packBlock(l *model.Layer) *C.struct_block_weights {
+func packBlock(l *model.Layer, step float32) *C.struct_block_weights {
 	w := new(C.struct_block_weights)
-	packConvolution(w, &l.Conv)
-	packMatrix(w.query[:], w.query_bias[:], &l.Query)
-	packMatrix(w.key[:], w.key_bias[:], &l.Key)
-	packMatrix(w.value[:], nil, &l.Value)
-	packMatrix(w.out[:], nil, &l.Out)
-	packMatrix(w.up[:], w.up_bias[:], &l.Up)
-	packMatrix(w.down[:], nil, &l.Down)
+	packConvolution(w, &l.Conv, step)
+	packMatrix(w.query[:], w.query_bias[:], &l.Query, step)
+	packMatrix(w.key[:], w.key_bias[:], &l.Key, step)
+	packMatrix(w.value[:], nil, &l.Value, step)
+	packMatrix(w.out[:], nil, &l.Out, step)
+	packMatrix(w.up[:], w.up_bias[:], &l.Up, step)
+	packMatrix(w.down[:], nil, &l.Down, step)
 	for head := range model.Heads {
 		for key := range C.UNIT {
 			for query := range C.UNIT {
@@ -61,27 +64,33 @@ func inWindow(i int) int {
 }
 
 // packConvolution combines the taps into the terms of convolution.h.
-func packConvolution(w *C.struct_block_weights, m *model.Matrix) {
+func packConvolution(w *C.struct_block_weights, m *model.Matrix, step float32) {
 	factors := [4][3]float32{{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}}
-	for term := range C.TERMS {
-		var combined [model.Channels * model.Channels]float32
-		for tap := range 9 {
-			factor := factors[term/4][tap/3] * factors[term%4][tap%3]
-			for r := range m.Rows {
-				for c, v := range m.Row(r)[tap*model.Channels:][:model.Channels] {
-					combined[r*model.Channels+c] += factor * v
-				}
-			}
+	for r := range m.Rows {
+		row := m.Row(r)
+		rowStep := step
+		w.conv_shift[r] = 2
+		// Only format 2 has steps so fine, and a row of it with so large a weight does not use them.
+		if largest := max(slices.Max(row), -slices.Min(row)); 9*largest/step > math.MaxInt16 {
+			rowStep = 4 * step
+			w.conv_shift[r] = 0
 		}
-		toSteps(w.conv[term][:], combined[:], weightStep)
+		for term := range C.TERMS {
+			var combined [model.Channels]float32
+			for i, v := range row {
+				tap := i / model.Channels
+				combined[i%model.Channels] += factors[term/4][tap/3] * factors[term%4][tap%3] * v
+			}
+			toSteps(w.conv[term][r*model.Channels:], combined[:], rowStep)
+		}
 	}
 	toSteps(w.conv_bias[:], m.Bias, exact.SumStep)
 }
 
 // packMatrix fills weights and, for a matrix that has one, bias.
-func packMatrix(weights []C.int16_t, bias []C.int32_t, m *model.Matrix) {
+func packMatrix(weights []C.int16_t, bias []C.int32_t, m *model.Matrix, step float32) {
 	for r := range m.Rows {
-		toSteps(weights[r*(m.Cols+m.Cols%2):], m.Row(r), weightStep)
+		toSteps(weights[r*(m.Cols+m.Cols%2):], m.Row(r), step)
 	}
 	if bias != nil {
 		toSteps(bias, m.Bias, exact.SumStep)

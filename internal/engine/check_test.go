@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -11,10 +10,7 @@ import (
 	"twofold/internal/network/backend"
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
-	"twofold/internal/network/plan"
-	"twofold/internal/network/reference"
 	"twofold/internal/pixels/frame"
-	"twofold/rr/weights"
 )
 
 // prepare starts afresh, as a new process would, and returns how many jobs that took.
@@ -22,14 +18,14 @@ func prepare(t *testing.T, f *fake, hardware string, m *model.Model) (int64, err
 	t.Helper()
 	d := gpuOf(f)
 	d.Variants[0].hardware = hardware
-	e, _ := openOn(t, machineOf(d), Options{Device: "0"})
+	e, _ := openFor(t, machineOf(d), Options{Device: "0"}, m)
 	f.runs.Store(0)
-	err := e.Prepare(t.Context(), m, frame.RGBA8)
+	err := e.Prepare(t.Context(), frame.RGBA8)
 	return f.runs.Load(), err
 }
 
 func TestVerdictsAreKeptForWhatTheyCover(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	right, wrong := &fake{}, &fake{fault: wrongBytes}
 	lost := &fake{fault: func(*backend.Job) error { return backend.ErrDeviceLost }}
 	for _, step := range []struct {
@@ -44,6 +40,7 @@ func TestVerdictsAreKeptForWhatTheyCover(t *testing.T) {
 		{"the second", right, "driver 1", tiny, false, nil},
 		{"other weights", right, "driver 1", model.Random(2, 1, ""), false, nil},
 		{"another shape", right, "driver 1", model.Random(1, 2, ""), true, nil},
+		{"another format", right, "driver 1", model.RandomIn(exact.Format1, 1, 1, ""), true, nil},
 		{"another driver", wrong, "driver 2", tiny, true, backend.ErrInexact},
 		{"that driver again", wrong, "driver 2", tiny, false, backend.ErrInexact},
 		{"a failure that may pass", lost, "driver 3", tiny, true, backend.ErrDeviceLost},
@@ -57,11 +54,11 @@ func TestVerdictsAreKeptForWhatTheyCover(t *testing.T) {
 }
 
 func TestDamagedVerdictsAreMadeAgain(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	must(prepare(t, &fake{}, "driver", tiny))
-	path, _ := readVerdicts()
+	path, _ := readFindings()
 	good := string(must(os.ReadFile(path)))
-	for _, damaged := range []string{"", good[:len(good)-3], "\x00\xff" + good, good + strings.Repeat("\n", maxVerdictBytes)} {
+	for _, damaged := range []string{"", good[:len(good)-3], "\x00\xff" + good, good + strings.Repeat("\n", maxFindingsBytes)} {
 		must(0, os.WriteFile(path, []byte(damaged), 0o600))
 		if must(prepare(t, &fake{}, "driver", tiny)) == 0 || must(prepare(t, &fake{}, "driver", tiny)) != 0 {
 			t.Errorf("%.80q was trusted, or not replaced", damaged)
@@ -75,7 +72,7 @@ func TestDamagedVerdictsAreMadeAgain(t *testing.T) {
 }
 
 func TestEachFormatIsChecked(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	video := frame.Format{Layout: frame.YCbCr420, Depth: 10}
 	for _, format := range []frame.Format{frame.RGBA16, video} {
 		d := gpuOf(&fake{fault: func(job *backend.Job) error {
@@ -85,54 +82,8 @@ func TestEachFormatIsChecked(t *testing.T) {
 			return nil
 		}})
 		e, _ := openOn(t, machineOf(d), Options{Device: "0"})
-		if err := e.Prepare(t.Context(), tiny, format); !errors.Is(err, backend.ErrInexact) {
+		if err := e.Prepare(t.Context(), format); !errors.Is(err, backend.ErrInexact) {
 			t.Errorf("wrong bytes in %+v gave %v", format, err)
-		}
-	}
-}
-
-// sloppy is the reference with one matrix's biases changed, as if the hardware had dropped the lowest bits of its sums.
-type sloppy struct {
-	reference.Backend
-	matrix func([]model.Layer) *model.Matrix
-	bits   int
-}
-
-func (s sloppy) Run(ctx context.Context, job *backend.Job) error {
-	m := must(model.Parse(must(job.Pass.Model.Marshal())))
-	biases := s.matrix(m.Layers).Bias
-	for i, bias := range biases {
-		biases[i] = float32(int(bias/exact.SumStep)>>s.bits<<s.bits) * exact.SumStep
-	}
-	changed := *job
-	changed.Pass = plan.NewPass(m, job.Src.Format, job.Src.Size)
-	return s.Backend.Run(ctx, &changed)
-}
-
-// The head itself drops three bits of its sums, so the lowest seldom matters. The check of raw sums covers it.
-func TestTheCheckSeesTheLowestBitsOfASum(t *testing.T) {
-	like := model.Random(1, 1, "vb^")
-	for name, b := range map[string]sloppy{
-		"merge1":  {bits: 1, matrix: func(l []model.Layer) *model.Matrix { return &l[1].Linear }},
-		"block2":  {bits: 1, matrix: func(l []model.Layer) *model.Matrix { return &l[2].Conv }},
-		"expand3": {bits: 1, matrix: func(l []model.Layer) *model.Matrix { return &l[3].Linear }},
-		"head":    {bits: 2, matrix: func(l []model.Layer) *model.Matrix { return &l[4].Linear }},
-	} {
-		err := trial{&session{backend: b}, use{like, frame.RGBA8}}.run(t.Context())
-		if !errors.Is(err, backend.ErrInexact) || !strings.Contains(err.Error(), name) {
-			t.Errorf("%s without %d bits: %v", name, b.bits, err)
-		}
-	}
-}
-
-func TestTheStressOfEveryShapeIsExact(t *testing.T) {
-	shapes := []*model.Model{model.Random(1, 2, "BvbvB^^")}
-	for _, name := range weights.Names() {
-		shapes = append(shapes, must(model.Parse(must(weights.Read(name)))))
-	}
-	for _, like := range shapes {
-		if _, err := stressModel(like); err != nil {
-			t.Error(err)
 		}
 	}
 }

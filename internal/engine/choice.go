@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"twofold/internal/network/model"
 )
 
 // Choice is a variant on a device.
@@ -19,40 +21,69 @@ func (c Choice) String() string { return c.Variant.Name + " on " + c.Device.Name
 
 func isAuto(name string) bool { return name == "" || name == "auto" }
 
-// choices lists what the options allow, best first. The list is what fallback walks, so whatever the user named is
-// in every entry. The notice, unless empty, explains why no GPU is among them.
-func (m *machine) choices(device, kernel string) (choices []Choice, notice string, err error) {
-	if !isAuto(kernel) && !slices.Contains(m.kernels, kernel) {
-		known := slices.Compact(slices.Sorted(slices.Values(m.kernels)))
-		return nil, "", fmt.Errorf("%w: kernel %q is not one of auto, %s", ErrOption, kernel, strings.Join(known, ", "))
+func (v Variant) isCalled(name string) bool { return v.Kernel == name || v.Name == name }
+
+// choices lists what the options allow for a model, the likeliest to be quick first. The list is what fallback walks,
+// so whatever the user named is in every entry. The notice, unless empty, explains why no GPU is among them.
+func (m *machine) choices(o Options, network *model.Model) (choices []Choice, notice string, err error) {
+	if !isAuto(o.Kernel) && !slices.Contains(m.kernels, o.Kernel) {
+		known := strings.Join(slices.Compact(slices.Sorted(slices.Values(m.kernels))), ", ")
+		return nil, "", fmt.Errorf("%w: kernel %q is not one of auto, %s", ErrOption, o.Kernel, known)
 	}
-	devices, err := m.devicesFor(device)
+	devices, err := m.devicesFor(o.Device)
 	if err != nil {
 		return nil, "", err
 	}
-	for _, d := range devices {
-		for _, v := range variantsFor(d, kernel) {
-			choices = append(choices, Choice{d, v})
-		}
-	}
+	choices = choicesOn(devices, o.Kernel, network)
 	switch {
-	case len(choices) == 0 && len(devices) == 1 && isAuto(device):
-		return nil, "", fmt.Errorf("%w: kernel %s needs a GPU: %s", ErrUnavailable, kernel, m.whyNoGPU())
+	case len(choices) == 0 && len(devices) == 1 && isAuto(o.Device):
+		return nil, "", fmt.Errorf("%w: kernel %s needs a GPU: %s", ErrUnavailable, o.Kernel, m.whyNoGPU())
 	case len(choices) == 0:
-		return nil, "", fmt.Errorf("%w: %s cannot run kernel %s", ErrUnavailable, devices[0].Name, cmp.Or(kernel, "auto"))
-	case isAuto(device) && isAuto(kernel) && choices[0].Device.Index == CPU:
+		return nil, "", fmt.Errorf("%w: %s cannot run kernel %s", ErrUnavailable, devices[0].Name, cmp.Or(o.Kernel, "auto"))
+	case isAuto(o.Device) && isAuto(o.Kernel) && choices[0].Device.Index == CPU:
 		notice = m.whyNoGPU() + "; using the CPU"
 	}
 	return choices, notice, nil
 }
 
-func variantsFor(d Device, kernel string) []Variant {
-	return slices.DeleteFunc(slices.Clone(d.Variants), func(v Variant) bool {
-		if isAuto(kernel) {
-			return v.OptIn
+// choicesOn lists the variants of a kernel on some devices. One that would hand the model over to another is left out,
+// unless nothing else on its device has that name.
+func choicesOn(devices []Device, kernel string, network *model.Model) (choices []Choice) {
+	for _, d := range devices {
+		var own, handingOver []Choice
+		for _, v := range d.Variants {
+			switch {
+			case !isAuto(kernel) && !v.isCalled(kernel):
+			case v.For(network.Format).Name == v.Name:
+				own = append(own, Choice{d, v})
+			default:
+				handingOver = append(handingOver, Choice{d, v})
+			}
 		}
-		return v.Kernel != kernel && v.Name != kernel
-	})
+		if len(own) == 0 {
+			own = handingOver
+		}
+		choices = append(choices, own...)
+	}
+	return choices
+}
+
+// everyChoice is choices for the self-check, which also covers software devices, and every device of a list.
+func (m *machine) everyChoice(o Options, network *model.Model) ([]Choice, error) {
+	if isAuto(o.Device) {
+		if all := choicesOn(append(slices.Clone(m.gpus), m.cpu), o.Kernel, network); len(all) > 0 {
+			return all, nil
+		}
+	}
+	var all []Choice
+	for _, one := range m.split(o, network) {
+		choices, _, err := m.choices(one, network)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, choices...)
+	}
+	return all, nil
 }
 
 func (m *machine) devicesFor(name string) ([]Device, error) {
@@ -62,9 +93,12 @@ func (m *machine) devicesFor(name string) ([]Device, error) {
 	if name == "cpu" {
 		return []Device{m.cpu}, nil
 	}
-	number, err := strconv.Atoi(name)
+	matches := func(d Device) bool { return strings.Contains(strings.ToLower(d.Name), strings.ToLower(name)) }
+	if number, err := strconv.Atoi(name); err == nil {
+		matches = func(d Device) bool { return d.Index == number }
+	}
 	for _, d := range ranked(m.gpus) {
-		if err == nil && d.Index == number || err != nil && strings.Contains(strings.ToLower(d.Name), strings.ToLower(name)) {
+		if matches(d) {
 			return []Device{d}, nil
 		}
 	}
@@ -104,22 +138,25 @@ func (m *machine) whyNoGPU() string {
 // deviceList does not match a device's name, which may itself hold a comma.
 var deviceList = regexp.MustCompile(`^ *(\d+|cpu)( *, *(\d+|cpu))+ *$`)
 
-// split turns a list of devices, or "all", into names of one device each.
-func (m *machine) split(device, kernel string) []string {
-	if deviceList.MatchString(device) {
-		return strings.Split(strings.ReplaceAll(device, " ", ""), ",")
+// split turns options with a list of devices, or with "all", into options for one device each.
+func (m *machine) split(o Options, network *model.Model) (each []Options) {
+	names := []string{o.Device}
+	if deviceList.MatchString(o.Device) {
+		names = strings.Split(strings.ReplaceAll(o.Device, " ", ""), ",")
 	}
-	if device != "all" {
-		return []string{device}
-	}
-	var names []string
-	for _, d := range m.hardware() {
-		if len(variantsFor(d, kernel)) > 0 {
-			names = append(names, d.ID())
+	if o.Device == "all" {
+		names = nil
+		for _, c := range choicesOn(m.hardware(), o.Kernel, network) {
+			names = append(names, c.Device.ID())
 		}
+		names = slices.Compact(names)
 	}
 	if len(names) == 0 {
-		return []string{"auto"}
+		names = []string{"auto"}
 	}
-	return names
+	for _, name := range names {
+		o.Device = name
+		each = append(each, o)
+	}
+	return each
 }

@@ -7,15 +7,18 @@ import (
 	"strings"
 	"testing"
 
-	"twofold/internal/vulkan/gpu"
+	"twofold/internal/network/exact"
+	"twofold/internal/network/model"
+	"twofold/internal/vulkan/kernels"
+	"twofold/internal/vulkan/vk"
 )
 
 var (
-	portable = Variant{Name: "portable-f32", Kernel: "portable"}
+	portable = known("portable-f32")
 	software = Device{Name: "llvmpipe (LLVM 21, 256 bits)", Kind: "software", Memory: 64 << 30, Variants: []Variant{portable}}
 	builtIn  = Device{Name: "Laptop Graphics", Kind: "integrated", Memory: 32 << 30, Variants: []Variant{portable}}
 	card     = Device{Name: "Big Card", Kind: "discrete", Memory: 8 << 30, Variants: []Variant{
-		{Name: "coopmat-16", Kernel: "coopmat"}, {Name: "fp8-16", Kernel: "fp8", OptIn: true}, portable,
+		known("coopmat-f16"), known("fp8"), portable,
 	}}
 )
 
@@ -25,7 +28,7 @@ func TestTheDiscreteDeviceWinsInAnyOrder(t *testing.T) {
 	for range 2 {
 		for range devices {
 			devices = append(devices[1:], devices[0])
-			choices, notice, err := machineOf(devices...).choices("", "")
+			choices, notice, err := machineOf(devices...).choices(Options{}, tiny)
 			var order []string
 			for _, c := range choices {
 				order = append(order, c.Device.Name)
@@ -43,15 +46,15 @@ func TestWhatIsNamedIsInEveryChoice(t *testing.T) {
 	m := machineOf(software, builtIn, card)
 	for _, c := range []struct{ device, kernel, want string }{
 		{"0", "", "0:portable"},
-		{"2", "auto", "2:coopmat 2:portable"},
+		{"2", "auto", "2:coopmat 2:fp8 2:portable"},
 		{"LAPTOP", "", "1:portable"},
 		{"llvmpipe (LLVM 21, 256", "", "0:portable"},
 		{"auto", "portable", "2:portable 1:portable"},
 		{"", "fp8", "2:fp8"},
-		{"", "coopmat-16", "2:coopmat"},
+		{"", "coopmat-f16", "2:coopmat"},
 		{"", "reference", "cpu:reference"},
 	} {
-		choices, notice, err := m.choices(c.device, c.kernel)
+		choices, notice, err := m.choices(Options{Device: c.device, Kernel: c.kernel}, tiny)
 		if got := strings.Join(names(choices), " "); got != c.want || notice != "" || err != nil {
 			t.Errorf("%+v: got %q, %q, %v", c, got, notice, err)
 		}
@@ -73,7 +76,7 @@ func TestImpossibleWishesAreErrors(t *testing.T) {
 		{machineOf(builtIn), "", "coopmat", ErrUnavailable, "Laptop Graphics cannot run kernel coopmat"},
 		{machineOf(software), "", "portable", ErrUnavailable, "needs a GPU: Vulkan lists no hardware GPU"},
 	} {
-		if _, _, err := c.machine.choices(c.device, c.kernel); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.message) {
+		if _, _, err := c.machine.choices(Options{Device: c.device, Kernel: c.kernel}, tiny); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("%q with %q: got %v, want %q", c.device, c.kernel, err, c.message)
 		}
 	}
@@ -81,7 +84,7 @@ func TestImpossibleWishesAreErrors(t *testing.T) {
 
 func TestOneLineSaysWhyTheCPUIsUsed(t *testing.T) {
 	bare := machineOf()
-	bare.missing = gpu.ErrNoDriver
+	bare.missing = vk.ErrNoDriver
 	for want, m := range map[string]*machine{
 		"no Vulkan driver":                     bare,
 		"Vulkan lists no hardware GPU":         machineOf(software),
@@ -103,8 +106,26 @@ func TestListsOfDevices(t *testing.T) {
 		{"all", "", "[2 1]"}, {"all", "coopmat", "[2]"}, {"all", "reference", "[auto]"},
 		{"0, 2,cpu", "", "[0 2 cpu]"}, {"LLVM 21, 256", "", "[LLVM 21, 256]"},
 	} {
-		if got := fmt.Sprint(m.split(c.device, c.kernel)); got != c.want {
+		var devices []string
+		for _, o := range m.split(Options{Device: c.device, Kernel: c.kernel}, tiny) {
+			devices = append(devices, o.Device)
+		}
+		if got := fmt.Sprint(devices); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func known(name string) Variant { return Variant{Variant: kernels.Named(name)} }
+
+func TestAModelOfFormat1GetsIntegerVariantsOnlyByName(t *testing.T) {
+	m := machineOf(Device{Variants: []Variant{known("coopmat-int8"), known("portable-dot"), known("portable-f16")}})
+	for kernel, want := range map[string]string{
+		"auto": "portable-f16", "portable": "portable-f16", "portable-dot": "portable-dot", "coopmat": "coopmat-int8",
+	} {
+		choices, _, err := m.choices(Options{Device: "0", Kernel: kernel}, model.RandomIn(exact.Format1, 1, 1, ""))
+		if err != nil || len(choices) != 1 || choices[0].Variant.Name != want {
+			t.Errorf("%s gives %v and %v", kernel, choices, err)
 		}
 	}
 }

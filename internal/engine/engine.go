@@ -1,4 +1,4 @@
-// Package engine runs frames on the best device and kernel that prove themselves exact, and falls back to the next
+// Package engine runs a model on the quickest device and kernel that prove themselves exact, and falls back to the next
 // when one fails.
 package engine
 
@@ -7,14 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
-	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/program"
 )
 
-// The failures that callers tell apart, beside those of package backend.
+// The failures that callers tell apart, beside those of packages backend and frame.
 var (
 	ErrOption      = errors.New("invalid option")
 	ErrUnavailable = errors.New("not available")
@@ -26,45 +27,54 @@ type Options struct {
 	Device string // auto, cpu, a number or a part of a name; a Group also takes a list, or all
 	Kernel string // auto, a kernel or a variant
 	Notify func(message string)
-	Driver *gpu.Driver // if nil, one is loaded when it is needed and closed with the engine
+	Driver *program.Driver // if nil, one is loaded when it is needed and closed with the engine
 }
 
-// Engine runs any number of models on one device at a time. It is safe for concurrent use.
+// Engine runs one model on one device at a time. It is safe for concurrent use.
 type Engine struct {
+	model   *model.Model
 	notify  func(string)
 	release func() // of the machine
 
 	// mu is read-locked while a frame runs, and locked to change what frames run on.
 	mu      sync.RWMutex
-	choices []Choice // the one in use, then what is left to fall back on
-	session *session // nil until it is needed, and after a failure
-	held    bool     // see Hold
+	choices []Choice     // the one in use, then what is left to fall back on
+	timed   map[int]bool // the devices whose choices the clock has sorted
+	losses  map[int]int  // how often each device was lost
+	kernel  *kernel      // nil until it is needed, and after a failure
 	closed  bool
 
-	runs   runPool
-	latest latest
+	current atomic.Pointer[Choice] // choices[0], for those who must not wait for mu
+	runs    runPool
+	latest  latest
 }
 
-// Open lists what the options allow. Nothing is compiled or checked before Prepare or Run.
-func Open(o Options) (*Engine, error) {
-	m := survey(o)
-	e, err := m.engine(o)
+// Open lists what the options allow. Nothing is compiled, timed or checked before Prepare or Run.
+func Open(o Options, m *model.Model) (*Engine, error) {
+	found := survey(o)
+	e, err := found.engine(o, m)
 	if err != nil {
-		m.close()
+		found.close()
 		return nil, err
 	}
-	e.release = m.close
+	e.release = found.close
 	return e, nil
 }
 
-func (m *machine) engine(o Options) (*Engine, error) {
-	choices, notice, err := m.choices(o.Device, o.Kernel)
+func (m *machine) engine(o Options, network *model.Model) (*Engine, error) {
+	choices, notice, err := m.choices(o, network)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{choices: choices, notify: o.Notify, release: func() {}}
+	e := &Engine{model: network, notify: o.Notify, release: func() {}, timed: map[int]bool{}, losses: map[int]int{}}
+	e.setChoices(choices)
 	e.say(notice)
 	return e, nil
+}
+
+func (e *Engine) setChoices(choices []Choice) {
+	e.choices = choices
+	e.current.Store(&choices[0])
 }
 
 // say is called with no lock held, so that the listener may use the engine.
@@ -74,26 +84,12 @@ func (e *Engine) say(notice string) {
 	}
 }
 
-// Choice returns what frames run on now.
-func (e *Engine) Choice() Choice {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	return e.choices[0]
-}
+// Choice returns what frames run on now. Before the first, it is only the likeliest.
+func (e *Engine) Choice() Choice { return *e.current.Load() }
 
-// Backend returns the back end that Prepare settled on. It is closed by Close, and by a fallback in Prepare or Run.
-func (e *Engine) Backend() backend.Backend {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	if e.session == nil {
-		return nil
-	}
-	return e.session.backend
-}
-
-// Prepare settles on a kernel that passes the self-check for a model and a format. Run does so too if need be.
-func (e *Engine) Prepare(ctx context.Context, m *model.Model, format frame.Format) error {
-	return e.insist(ctx, m, format, nil)
+// Prepare settles on a kernel that passes the self-check for a format. Run does so too if need be.
+func (e *Engine) Prepare(ctx context.Context, format frame.Format) error {
+	return e.runWithFallback(ctx, &Task{Src: frame.Frame{Format: format}}, nil)
 }
 
 // Run upscales a frame. Concurrent calls overlap, and a size that was run lately allocates nothing.
@@ -103,19 +99,22 @@ func (e *Engine) Run(ctx context.Context, task Task) error {
 	}
 	r := e.runs.take(task)
 	defer e.runs.put(r)
-	return e.insist(ctx, task.Model, task.Src.Format, r)
+	return e.runWithFallback(ctx, &r.task, r)
 }
 
-// insist tries until it succeeds or nothing is left to fall back on. With no run, it only checks the kernel.
-func (e *Engine) insist(ctx context.Context, m *model.Model, format frame.Format, r *run) error {
+// runWithFallback tries one kernel after another, until one succeeds or none is left. Without a run, it goes only as
+// far as the self-check.
+func (e *Engine) runWithFallback(ctx context.Context, task *Task, r *run) error {
 	for ctx.Err() == nil {
-		s, err := e.attempt(ctx, m, format, r)
-		if errors.Is(err, errNoSession) {
-			err = e.open()
-		} else if err == nil || ctx.Err() != nil {
+		used, err := e.try(ctx, task, r)
+		switch {
+		case used == nil:
+			err = e.change(func() (string, error) { return e.openFirstChoice(ctx) })
+		case err == nil, ctx.Err() != nil, errors.Is(err, ErrScreen):
 			return err
-		} else {
-			err = e.recover(s, r, err)
+		default:
+			cause := err
+			err = e.change(func() (string, error) { return e.recoverFrom(cause, used, r) })
 		}
 		if err != nil {
 			return err
@@ -124,29 +123,28 @@ func (e *Engine) insist(ctx context.Context, m *model.Model, format frame.Format
 	return ctx.Err()
 }
 
-var errNoSession = errors.New("no back end is open")
-
-func (e *Engine) attempt(ctx context.Context, m *model.Model, format frame.Format, r *run) (*session, error) {
+// try runs a task on the open kernel, and returns that kernel, or nil if none is open.
+func (e *Engine) try(ctx context.Context, task *Task, r *run) (*kernel, error) {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
-	s := e.session
-	if s == nil {
-		return nil, errNoSession
+	k := e.kernel
+	if k == nil {
+		return nil, nil
 	}
 	if r != nil {
 		r.plan = nil
 	}
-	if err := s.vouch(ctx, m, format); err != nil || r == nil {
-		return s, err
+	if err := k.check(ctx, k.formOf(task)); err != nil || r == nil {
+		return k, err
 	}
-	if err := r.on(ctx, s); err != nil {
-		return s, err
+	if err := r.runTiles(ctx, k); err != nil {
+		return k, err
 	}
 	e.latest.keep(r)
-	return s, nil
+	return k, nil
 }
 
-// change runs f while no frame does, and then passes on its notice.
+// change calls f while no frame runs, and then passes on its notice.
 func (e *Engine) change(f func() (notice string, err error)) error {
 	e.mu.Lock()
 	notice, err := f()
@@ -155,54 +153,70 @@ func (e *Engine) change(f func() (notice string, err error)) error {
 	return err
 }
 
-func (e *Engine) open() error {
-	return e.change(func() (notice string, err error) {
-		if e.closed {
-			return "", ErrClosed
+func (e *Engine) openFirstChoice(ctx context.Context) (notice string, err error) {
+	if e.closed {
+		return "", ErrClosed
+	}
+	if e.kernel != nil {
+		return "", nil // another frame came first
+	}
+	if leader := e.choices[0].Device.Index; !e.timed[leader] {
+		sorted := byTheClock(ctx, e.choices, e.model)
+		if ctx.Err() != nil {
+			return "", ctx.Err()
 		}
-		if e.session == nil {
-			if e.session, err = openSession(e.choices[0]); err != nil {
-				return e.fallBack(err)
-			}
-		}
-		return "", nil
-	})
+		e.timed[leader] = true
+		e.setChoices(sorted)
+	}
+	first := e.choices[0]
+	e.kernel, err = openKernel(ctx, first, e.model, e.losses[first.Device.Index])
+	if err != nil && ctx.Err() == nil {
+		return e.fallBack(err)
+	}
+	return "", err
 }
 
-// recover makes ready for another attempt after one on s failed, or returns why there can be none.
-func (e *Engine) recover(s *session, r *run, cause error) error {
-	return e.change(func() (string, error) {
-		if e.session != s {
-			return "", nil // another frame met the failure first
+// recoverFrom makes ready for another try after one on a kernel failed, or returns why there can be none.
+func (e *Engine) recoverFrom(cause error, used *kernel, r *run) (notice string, err error) {
+	if e.kernel != used {
+		return "", nil // another frame met the failure first
+	}
+	if errors.Is(cause, backend.ErrOutOfMemory) && r != nil && r.plan != nil {
+		if used.shrink(r.plan.Bytes) {
+			notice = fmt.Sprintf("%s: %v; using smaller tiles", used.Choice, cause)
 		}
-		if errors.Is(cause, backend.ErrOutOfMemory) && r != nil && r.plan != nil {
-			if s.shrink(r.plan.Arena) {
-				return fmt.Sprintf("%s: %v; using smaller tiles", s.choice, cause), nil
-			}
-			return "", nil
+		return notice, nil
+	}
+	e.closeKernel()
+	if errors.Is(cause, backend.ErrDeviceLost) {
+		// The likeliest cause is a watchdog, which shorter submissions avoid. So the first loss costs no kernel.
+		e.losses[used.Device.Index]++
+		if e.losses[used.Device.Index] == 1 {
+			return fmt.Sprintf("%s: %v; trying again in smaller steps", used.Choice, cause), nil
 		}
-		if e.held {
-			return "", cause
-		}
-		e.closeSession()
-		return e.fallBack(cause)
-	})
+	}
+	return e.fallBack(cause)
 }
 
 // fallBack moves on to the next choice. The last one stays, so that a later frame can try it afresh.
 func (e *Engine) fallBack(cause error) (notice string, err error) {
-	err = fmt.Errorf("%s: %w", e.choices[0], cause)
+	failed := e.choices[0]
+	err = fmt.Errorf("%s: %w", failed, cause)
 	if len(e.choices) == 1 {
 		return "", err
 	}
-	e.choices = e.choices[1:]
-	return fmt.Sprintf("%v; using %s", err, e.choices[0]), nil
+	e.setChoices(e.choices[1:])
+	next := e.choices[0]
+	if errors.Is(cause, errFailedBefore) && next.Device.Index == failed.Device.Index {
+		return "", nil // That was said when it was found. Now the kernel is merely passed over.
+	}
+	return fmt.Sprintf("%v; using %s", err, next), nil
 }
 
-func (e *Engine) closeSession() {
-	if e.session != nil {
-		e.session.backend.Close()
-		e.session = nil
+func (e *Engine) closeKernel() {
+	if e.kernel != nil {
+		e.kernel.backend.Close()
+		e.kernel = nil
 	}
 }
 
@@ -212,7 +226,7 @@ func (e *Engine) Close() {
 	defer e.mu.Unlock()
 	if !e.closed {
 		e.closed = true
-		e.closeSession()
+		e.closeKernel()
 		e.runs.drop()
 		e.release()
 	}

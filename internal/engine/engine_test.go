@@ -14,17 +14,22 @@ import (
 )
 
 func TestAWrongKernelIsReplacedWithAWarning(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	wrong, right := &fake{fault: wrongBytes}, &fake{}
 	e, said := openOn(t, machineOf(gpuOf(wrong, right)), Options{})
 	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
 	if len(said.lines) != 1 || !strings.HasSuffix(said.lines[0], "; using portable-f32 on Card") || wrong.open.Load() != 0 {
 		t.Errorf("it said %q, and left %d open", said.lines, wrong.open.Load())
 	}
+	e, said = openOn(t, machineOf(gpuOf(wrong, right)), Options{})
+	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
+	if said.lines != nil {
+		t.Errorf("the next run, which only passes it over, said %q", said.lines)
+	}
 }
 
 func TestWhatIsNamedIsNeverReplaced(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	m := machineOf(gpuOf(&fake{fault: wrongBytes}, &fake{fault: wrongBytes}), gpuOf(&fake{fault: wrongBytes}))
 	for _, o := range []Options{{Device: "0"}, {Kernel: "coopmat"}} {
 		e, _ := openOn(t, m, o)
@@ -46,7 +51,7 @@ func loseAt(n int64) *fake {
 	}}
 }
 
-func TestADeviceLostUnderSeveralFramesCostsOneWarning(t *testing.T) {
+func TestADeviceLostUnderSeveralFramesIsToldOnceForEachLoss(t *testing.T) {
 	s := newSample(tiny, frame.RGBA8, image.Pt(20, 12))
 	s.Tile = 8
 	for n := range int64(12) {
@@ -59,16 +64,31 @@ func TestADeviceLostUnderSeveralFramesCostsOneWarning(t *testing.T) {
 				}
 			})
 		}
-		if frames.Wait(); len(said.lines) != 1 || e.Choice().Device.Index != CPU {
+		if frames.Wait(); len(said.lines) != 2 || e.Choice().Device.Index != CPU {
 			t.Errorf("lost at job %d: %q", 2*n, said.lines)
 		}
+	}
+}
+
+func TestAfterOneLossTheSameKernelGoesOnInSmallerSteps(t *testing.T) {
+	watched := &fake{}
+	watched.fault = func(job *backend.Job) error {
+		if !isCheck(job) && watched.losses.Load() == 0 {
+			return backend.ErrDeviceLost
+		}
+		return nil
+	}
+	e, said := openOn(t, machineOf(gpuOf(watched)), Options{})
+	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
+	if len(said.lines) != 1 || !strings.HasSuffix(said.lines[0], "in smaller steps") || e.Choice().Device.Index == CPU {
+		t.Errorf("it ended on %v, after %q", e.Choice(), said.lines)
 	}
 }
 
 func TestShortMemoryGivesSmallerTiles(t *testing.T) {
 	room := 40_000
 	short := &fake{fault: func(job *backend.Job) error {
-		if !isCheck(job) && job.Pass.Arena > room {
+		if !isCheck(job) && job.Pass.Bytes > room {
 			return backend.ErrOutOfMemory
 		}
 		return nil
@@ -76,7 +96,7 @@ func TestShortMemoryGivesSmallerTiles(t *testing.T) {
 	e, said := openOn(t, machineOf(gpuOf(short)), Options{Device: "0"})
 	s := newSample(tiny, frame.RGBA8, image.Pt(70, 50))
 	must(0, s.check(t.Context(), e))
-	if got := e.Timings(); got.Tiles < 4 || got.Arena > room || len(said.lines) != 1 || !strings.Contains(said.lines[0], "smaller tiles") {
+	if got := e.Timings(); got.Tiles < 4 || got.Bytes > room || len(said.lines) != 1 || !strings.Contains(said.lines[0], "smaller tiles") {
 		t.Errorf("%+v, after %q", got, said.lines)
 	}
 	room = 0
@@ -90,7 +110,7 @@ func TestShortMemoryGivesSmallerTiles(t *testing.T) {
 }
 
 func TestCancellingIsNoReasonToFallBack(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	s := newSample(tiny, frame.RGBA8, image.Pt(20, 12))
 	for _, duringCheck := range []bool{true, false} {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -140,7 +160,7 @@ func TestAGroupUsesEveryDeviceAndClosesThem(t *testing.T) {
 }
 
 func TestAGroupThatCannotOpenLeavesNothingOpen(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	right, wrong := &fake{}, gpuOf(&fake{fault: wrongBytes})
 	wrong.Variants[0].hardware = "another"
 	_, err := machineOf(gpuOf(right), wrong).group(t.Context(), Options{Device: "0,1"}, tiny)

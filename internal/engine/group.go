@@ -23,26 +23,26 @@ type Group struct {
 	closed atomic.Bool
 }
 
-// OpenGroup opens the engines and prepares them for a model, all at once.
+// OpenGroup opens the engines and prepares them, all at once.
 func OpenGroup(ctx context.Context, o Options, m *model.Model) (*Group, error) {
-	found := survey(o)
-	return found.group(ctx, o, m)
+	return survey(o).group(ctx, o, m)
 }
 
 func (m *machine) group(ctx context.Context, o Options, network *model.Model) (*Group, error) {
 	g := &Group{release: sync.OnceFunc(m.close)}
-	for _, o.Device = range m.split(o.Device, o.Kernel) {
-		e, err := m.engine(o)
+	for _, one := range m.split(o, network) {
+		e, err := m.engine(one, network)
 		if err != nil {
 			g.Close()
 			return nil, err
 		}
-		g.engines, g.load = append(g.engines, e), append(g.load, 0)
+		g.engines = append(g.engines, e)
+		g.load = append(g.load, 0)
 	}
 	errs := make([]error, len(g.engines))
 	var preparing sync.WaitGroup
 	for i, e := range g.engines {
-		preparing.Go(func() { errs[i] = e.Prepare(ctx, network, frame.RGBA8) })
+		preparing.Go(func() { errs[i] = e.Prepare(ctx, frame.RGBA8) })
 	}
 	preparing.Wait()
 	if err := errors.Join(errs...); err != nil {

@@ -11,11 +11,13 @@ import (
 	"testing"
 
 	"twofold/internal/dev/testenv"
+	"twofold/internal/engine/selfcheck"
 	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/network/reference"
 	"twofold/internal/pixels/frame"
+	"twofold/internal/vulkan/kernels"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -30,8 +32,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// forgetVerdicts gives a test a cache folder of its own.
-func forgetVerdicts(t *testing.T) {
+// forgetFindings gives a test a cache folder of its own.
+func forgetFindings(t *testing.T) {
 	t.Helper()
 	folder := t.TempDir()
 	for _, name := range []string{"XDG_CACHE_HOME", "LocalAppData", "HOME"} {
@@ -44,6 +46,7 @@ type fake struct {
 	reference.Backend
 	fault      func(*backend.Job) error // sees each finished job
 	runs, open atomic.Int64
+	losses     atomic.Int64 // that it was last opened with
 }
 
 func (f *fake) Run(ctx context.Context, job *backend.Job) error {
@@ -57,8 +60,9 @@ func (f *fake) Run(ctx context.Context, job *backend.Job) error {
 func (f *fake) Close() { f.open.Add(-1) }
 
 func (f *fake) variant(name, kernel string) Variant {
-	return Variant{Name: name, Kernel: kernel, hardware: "fake", open: func() (backend.Backend, error) {
+	return Variant{Variant: kernels.Variant{Name: name, Kernel: kernel}, hardware: "fake", open: func(_ context.Context, _ *model.Model, losses int) (backend.Backend, error) {
 		f.open.Add(1)
+		f.losses.Store(int64(losses))
 		return f, nil
 	}}
 }
@@ -75,14 +79,15 @@ func machineOf(gpus ...Device) *machine {
 		d.Index = i
 		m.gpus = append(m.gpus, d)
 	}
-	return &m
+	return m
 }
 
-// gpuOf is a device whose variants are coopmat-16 and, if there is a second back end, portable-f32.
+// gpuOf is a device whose variants are coopmat-f16 and, if there is a second back end, portable-f32, which yields to it.
 func gpuOf(backends ...*fake) Device {
-	d := Device{Name: "Card", Kind: "discrete", Variants: []Variant{backends[0].variant("coopmat-16", "coopmat")}}
+	d := Device{Name: "Card", Kind: "discrete", Variants: []Variant{backends[0].variant("coopmat-f16", "coopmat")}}
 	if len(backends) > 1 {
 		d.Variants = append(d.Variants, backends[1].variant("portable-f32", "portable"))
+		d.Variants[1].YieldsTo = []string{"coopmat-f16"}
 	}
 	return d
 }
@@ -101,9 +106,14 @@ func (n *notices) add(line string) {
 
 func openOn(t *testing.T, m *machine, o Options) (*Engine, *notices) {
 	t.Helper()
+	return openFor(t, m, o, tiny)
+}
+
+func openFor(t *testing.T, m *machine, o Options, network *model.Model) (*Engine, *notices) {
+	t.Helper()
 	said := new(notices)
 	o.Notify = said.add
-	e := must(m.engine(o))
+	e := must(m.engine(o, network))
 	t.Cleanup(e.Close)
 	return e, said
 }
@@ -115,11 +125,11 @@ type sample struct {
 }
 
 func newSample(m *model.Model, format frame.Format, size image.Point) sample {
-	src := stressFrame(format, size)
-	job := backend.Job{Pass: plan.NewPass(m, format, size), Src: src, Keep: image.Rectangle{Max: size.Mul(2)}}
+	src := selfcheck.StressFrame(format, size)
+	job := backend.Job{Pass: plan.NewPass(m, plan.Form{Format: format}, size), Src: src, Keep: image.Rectangle{Max: size.Mul(2)}}
 	job.Dst = frame.New(format, size.Mul(2))
 	must(0, reference.Backend{}.Run(context.Background(), &job))
-	return sample{Task{Model: m, Src: src}, samples(job.Dst)}
+	return sample{Task{Src: src}, selfcheck.Samples(job.Dst)}
 }
 
 var errWrongPicture = errors.New("no error, and a wrong picture")
@@ -131,7 +141,7 @@ func (s sample) check(ctx context.Context, on interface {
 	if err := on.Run(ctx, s.Task); err != nil {
 		return err
 	}
-	if !bytes.Equal(samples(s.Dst), s.want) {
+	if !bytes.Equal(selfcheck.Samples(s.Dst), s.want) {
 		return errWrongPicture
 	}
 	return nil

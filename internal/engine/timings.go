@@ -12,7 +12,7 @@ import (
 type Timings struct {
 	Stages []Stage
 	Tiles  int
-	Arena  int // bytes, of the largest tile
+	Bytes  int // of the largest tile's pass
 }
 
 // Stage is one stage's share of Timings.
@@ -32,9 +32,10 @@ func (t *Timings) reset(pass *plan.Pass) {
 func (t *Timings) addPass(pass *plan.Pass, times []time.Duration) {
 	for i := range t.Stages {
 		t.Stages[i].Time += times[i]
-		t.Stages[i].MACs += pass.Stages[i].MACs()
+		t.Stages[i].MACs += pass.Stages[i].MACs
 	}
-	t.Tiles, t.Arena = t.Tiles+1, max(t.Arena, pass.Arena)
+	t.Tiles++
+	t.Bytes = max(t.Bytes, pass.Bytes)
 }
 
 func (t *Timings) add(other Timings) {
@@ -42,7 +43,15 @@ func (t *Timings) add(other Timings) {
 		t.Stages[i].Time += s.Time
 		t.Stages[i].MACs += s.MACs
 	}
-	t.Tiles, t.Arena = t.Tiles+other.Tiles, max(t.Arena, other.Arena)
+	t.Tiles += other.Tiles
+	t.Bytes = max(t.Bytes, other.Bytes)
+}
+
+func (t *Timings) setFrom(r *run) {
+	t.reset(r.plan.Tiles[0].Pass)
+	for i := range r.used {
+		t.add(r.workers[i].spent)
+	}
 }
 
 // latest holds the timings of the frame that finished last.
@@ -54,9 +63,9 @@ type latest struct {
 func (l *latest) keep(r *run) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.timings.reset(r.plan.Tiles[0].Pass)
-	for i := range r.used {
-		l.timings.add(r.lanes[i].spent)
+	l.timings.setFrom(r)
+	if r.task.Timings != nil {
+		r.task.Timings.setFrom(r)
 	}
 }
 

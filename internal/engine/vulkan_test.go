@@ -3,14 +3,17 @@
 package engine
 
 import (
+	"bytes"
 	"image"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"twofold/internal/engine/selfcheck"
 	"twofold/internal/pixels/frame"
-	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/program"
+	"twofold/internal/vulkan/staging"
 	"twofold/internal/vulkan/vk"
 )
 
@@ -32,32 +35,32 @@ func (c *calls) fail(call string) vk.Result {
 }
 
 // onVulkan returns a machine whose first Vulkan device counts as a real GPU and has only its plainest variant.
-func onVulkan(t *testing.T, c *calls) (*machine, *gpu.Driver) {
+func onVulkan(t *testing.T, c *calls) (*machine, *program.Driver) {
 	t.Helper()
 	c.broken = -1
-	driver := must(gpu.Load(gpu.Options{Fail: c.fail, Validate: func(message string) { t.Error(message) }}))
-	t.Cleanup(driver.Close)
+	driver := must(program.Load(program.Options{Options: vk.Options{Fail: c.fail, Validate: func(message string) { t.Error(message) }}}))
 	m := survey(Options{Driver: driver})
 	d := m.gpus[0]
 	d.Kind, d.Variants = "discrete", d.Variants[len(d.Variants)-1:]
 	m.gpus = []Device{d}
-	return &m, driver
+	return m, driver
 }
 
 func TestAnyVulkanCallMayFail(t *testing.T) {
 	c, s := new(calls), newSample(tiny, frame.RGBA8, image.Pt(64, 48))
-	m, driver := onVulkan(t, c)
-	idle := driver.Objects()
 	life := func(broken int, result vk.Result) (said []string, choice Choice) {
+		m, driver := onVulkan(t, c)
 		c.made, c.broken, c.result = nil, broken, result
 		e, notices := openOn(t, m, Options{})
 		err := s.check(t.Context(), e)
-		if e.Close(); err != nil || driver.Objects() != idle {
-			t.Fatalf("with %v at call %d of %v: %v, and %d objects leaked", result, broken, c.made, err, driver.Objects()-idle)
+		e.Close()
+		driver.Close()
+		if err != nil || driver.Objects() != 0 {
+			t.Fatalf("with %v at call %d of %v: %v, and %d objects leaked", result, broken, c.made, err, driver.Objects())
 		}
 		return notices.lines, e.Choice()
 	}
-	forgetVerdicts(t)
+	forgetFindings(t)
 	life(-1, vk.Success)
 	withCheck := len(c.made)
 	life(-1, vk.Success)
@@ -71,7 +74,7 @@ func TestAnyVulkanCallMayFail(t *testing.T) {
 		if len(said) == 0 && call != "vkGetPipelineCacheData" {
 			t.Errorf("%s failed with %v, and nothing was said", call, result)
 		}
-		if len(said) > 0 && choice.Device.Index != CPU {
+		if len(said) > 0 && strings.HasSuffix(said[0], "smaller tiles") && choice.Device.Index != CPU {
 			smaller++
 		}
 	}
@@ -80,9 +83,9 @@ func TestAnyVulkanCallMayFail(t *testing.T) {
 	}
 	// The self-check makes the same kinds of call, hundreds of them: one in its raw sums, and one in its frame.
 	for _, n := range []int{30, (withCheck - len(all)) / 2} {
-		forgetVerdicts(t)
-		if _, choice := life(n, vk.DeviceLost); choice.Device.Index != CPU {
-			t.Errorf("a device that was lost at call %d of the check stayed in use", n)
+		forgetFindings(t)
+		if said, _ := life(n, vk.DeviceLost); len(said) != 1 {
+			t.Errorf("a device that was lost at call %d of the check gave the notices %q", n, said)
 		}
 		if said, choice := life(-1, vk.Success); choice.Device.Index == CPU {
 			t.Errorf("a device that was lost at call %d of the check stays barred: %q", n, said)
@@ -91,14 +94,15 @@ func TestAnyVulkanCallMayFail(t *testing.T) {
 }
 
 func TestAWarmStartDoesOnlyWhatTheFrameNeeds(t *testing.T) {
-	forgetVerdicts(t)
+	forgetFindings(t)
 	c, s := new(calls), newSample(tiny, frame.RGBA8, image.Pt(9, 7))
-	m, _ := onVulkan(t, c)
 	for range 2 {
+		m, driver := onVulkan(t, c)
 		c.made = nil
 		g := must(m.group(t.Context(), Options{}, tiny))
 		must(0, s.check(t.Context(), g))
 		g.Close()
+		driver.Close()
 	}
 	count := map[string]int{}
 	for _, call := range c.made {
@@ -110,16 +114,53 @@ func TestAWarmStartDoesOnlyWhatTheFrameNeeds(t *testing.T) {
 }
 
 func TestVulkanFramesAllocateNothing(t *testing.T) {
-	e := must(Open(Options{Device: "0", Kernel: "portable-f32"}))
+	e := must(Open(Options{Device: "0", Kernel: "portable-f32"}, tiny))
 	defer e.Close()
 	for _, tile := range []int{0, 8} {
-		task := Task{Model: tiny, Tile: tile, Src: stressFrame(frame.RGBA8, image.Pt(24, 8)), Dst: frame.New(frame.RGBA8, image.Pt(48, 16))}
+		task := Task{Tile: tile, Src: selfcheck.StressFrame(frame.RGBA8, image.Pt(24, 8)), Dst: frame.New(frame.RGBA8, image.Pt(48, 16))}
 		frame := func() { must(0, e.Run(t.Context(), task)) }
 		for range 20 { // until each slot has met each tile
 			frame()
 		}
 		if n := testing.AllocsPerRun(100, frame); n != 0 {
 			t.Errorf("%v allocations a frame with tile %d", n, tile)
+		}
+	}
+}
+
+func TestAScreenGetsTheSamePicturesFromItsOwnDeviceAndThroughTheHost(t *testing.T) {
+	_, driver := onVulkan(t, new(calls))
+	defer driver.Close()
+	device := must(driver.Device(0))
+	scope := device.NewScope()
+	defer scope.Close()
+	size := image.Pt(22, 10)
+	picture := func(size image.Point) staging.Picture {
+		return staging.Picture{Device: device, Buffer: must(scope.Buffer(4*size.X*size.Y, vk.DeviceMemory)), Width: size.X}
+	}
+	show := func(o Options, task Task) (preview, upscaled []byte) {
+		o.Driver = driver
+		e := must(Open(o, tiny))
+		defer e.Close()
+		task.Screen = &staging.Screen{Preview: picture(size), Upscaled: picture(size.Mul(2))}
+		must(0, e.Run(t.Context(), task))
+		read := func(p staging.Picture) []byte {
+			return must(vk.Read(t.Context(), device.Device, p.Buffer, 0, p.Buffer.Size))
+		}
+		return read(task.Screen.Preview), read(task.Screen.Upscaled)
+	}
+	for i, format := range formats {
+		s := newSample(tiny, format, size)
+		s.Wrap = i%2 == 1
+		wantPreview, want := show(Options{Device: "cpu"}, s.Task)
+		if format == frame.RGBA8 && !bytes.Equal(want, s.want) {
+			t.Error("the screen does not show the network's bytes")
+		}
+		s.Tile = 8
+		for _, o := range []Options{{Device: "0", Kernel: "portable-f32"}, {Device: "cpu"}} {
+			if preview, got := show(o, s.Task); !bytes.Equal(got, want) || !bytes.Equal(preview, wantPreview) {
+				t.Errorf("%+v in tiles on %s shows other bytes", format, o.Device)
+			}
 		}
 	}
 }

@@ -4,7 +4,7 @@ package shaders
 
 import "embed"
 
-// Files holds the table of variants and the folder spv, which scripts/compile_shaders.sh writes.
+// Files holds the folder spv, which scripts/compile_shaders.sh writes.
 //
-//go:embed variants.txt spv
+//go:embed spv
 var Files embed.FS

@@ -33,8 +33,8 @@ func TestBuiltInModelsAreExactAndGrowInCost(t *testing.T) {
 	var previous int64
 	for _, name := range weights.Names() {
 		var macs int64
-		for _, s := range plan.NewPass(builtIn(t, name), frame.RGBA8, image.Pt(1280, 720)).Stages {
-			macs += s.MACs()
+		for _, s := range plan.NewPass(builtIn(t, name), plan.Form{Format: frame.RGBA8}, image.Pt(1280, 720)).Stages {
+			macs += s.MACs
 		}
 		if macs <= previous {
 			t.Errorf("%s needs %d multiply-adds, and the model before it %d", name, macs, previous)
@@ -46,8 +46,8 @@ func TestBuiltInModelsAreExactAndGrowInCost(t *testing.T) {
 // Every Vulkan device can bind 128 MiB.
 func TestDefaultRuns720pUntiledIn128MiB(t *testing.T) {
 	for _, format := range []frame.Format{frame.RGBA8, frame.RGBA16, {Layout: frame.YCbCr420, Depth: 10}} {
-		if arena := plan.NewPass(builtIn(t, "default"), format, image.Pt(1280, 720)).Arena; arena > 128<<20 {
-			t.Errorf("%+v: %d bytes", format, arena)
+		if bytes := plan.NewPass(builtIn(t, "default"), plan.Form{Format: format}, image.Pt(1280, 720)).Bytes; bytes > 128<<20 {
+			t.Errorf("%+v: %d bytes", format, bytes)
 		}
 	}
 }

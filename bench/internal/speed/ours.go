@@ -12,6 +12,7 @@ import (
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
+	"twofold/internal/vulkan/kernels"
 	"twofold/rr"
 )
 
@@ -65,10 +66,19 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	r := summarise(timings, plan.NewPass(m.Model, frame.RGBA8, src.Size))
+	r := summarise(timings, untiledPass(u, m.Model, src.Size))
 	r.Device, r.Kernel, r.Height, r.Hash = u.Device().Name, u.Kernel(), height, fmt.Sprintf("%.4x", sha256.Sum256(want))
 	r.Peak, r.Stream = peak, streamed
 	return r, nil
+}
+
+// untiledPass returns the stages that an upscaler runs.
+func untiledPass(u Upscaler, m *model.Model, size image.Point) *plan.Pass {
+	form := plan.Form{Format: frame.RGBA8}
+	if u.Device().Kind != "cpu" {
+		form.Fusion = kernels.Named(u.Kernel()).For(m.Format).Fusion()
+	}
+	return plan.NewPass(m, form, size)
 }
 
 // want returns the output of the CPU's best kernel.
@@ -107,9 +117,12 @@ func summarise(timings []rr.Timings, pass *plan.Pass) Result {
 	}
 	r := Result{Ours: true, Frame: spread(func(t rr.Timings) time.Duration { return t.Total }), Arena: timings[0].Arena, Runs: len(timings)}
 	for i, s := range pass.Stages {
-		r.Stages = append(r.Stages, Stage{s.Name, spread(func(t rr.Timings) time.Duration { return t.Stages[i].Time }), s.MACs()})
-		r.MACs += s.MACs()
-		r.Bytes += int64(s.In.Bytes + s.Skip.Bytes + s.Out.Bytes)
+		r.Stages = append(r.Stages, Stage{s.Name, spread(func(t rr.Timings) time.Duration { return t.Stages[i].Time }), s.MACs})
+		r.MACs += s.MACs
+		r.Bytes += int64(s.Output.Bytes)
+		for _, input := range s.Inputs {
+			r.Bytes += int64(input.Bytes)
+		}
 	}
 	return r
 }

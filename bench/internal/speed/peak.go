@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"twofold/internal/cpu"
-	"twofold/internal/vulkan/gpu"
 	"twofold/internal/vulkan/kernels"
+	"twofold/internal/vulkan/program"
+	"twofold/internal/vulkan/staging"
 	"twofold/rr"
 )
 
@@ -32,36 +33,32 @@ func (t *Timer) peak(ctx context.Context, device rr.Device, kernel string) (peak
 }
 
 func gpuPeak(ctx context.Context, index int, kernel string) (peak Peak, err error) {
-	driver, err := gpu.Load(gpu.Options{})
+	driver, err := program.Load(program.Options{})
 	if err != nil {
 		return peak, err
 	}
 	defer driver.Close()
-	info, variants := driver.Devices()[index], kernels.Variants()
-	variant := variants[slices.IndexFunc(variants, func(v kernels.Variant) bool { return v.Name == kernel })]
-	device, err := driver.Open(index, variant)
+	device, err := driver.Device(index)
 	if err != nil {
 		return peak, err
 	}
-	defer device.Close()
 	const mostGroups, mostMebibytes = 65535, 255
-	if peak.MACs, err = rate(ctx, device, mostGroups, func(groups int) kernels.Probe { return variant.Peak(info.Caps, groups) }); err != nil {
+	multiplying := func(groups int) kernels.Probe { return kernels.Named(kernel).Peak(device.Adapter, groups) }
+	if peak.MACs, err = rate(ctx, device, mostGroups, multiplying); err != nil {
 		return peak, err
 	}
-	mebibytes := min(mostMebibytes, device.Limits().Arena>>21)
-	peak.Bytes, err = rate(ctx, device, mebibytes, func(n int) kernels.Probe { return kernels.Copy(info.Caps, n) })
+	mebibytes := min(mostMebibytes, int(min(device.Adapter.MaxBuffer, device.Adapter.Memory/4)>>21))
+	peak.Bytes, err = rate(ctx, device, mebibytes, kernels.Copy)
 	return peak, err
 }
 
 // rate returns a probe's work in a second. The probe grows until it is long enough to fill the device and outrun its
 // caches, or has reached the most that is allowed, and then the quickest of several runs counts.
-func rate(ctx context.Context, device *gpu.Backend, most int, probe func(size int) kernels.Probe) (float64, error) {
+func rate(ctx context.Context, device *program.Device, most int, probe func(size int) kernels.Probe) (float64, error) {
 	const runs, longEnough = 5, 5 * time.Millisecond
 	for size := min(4, most); ; size = min(8*size, most) {
 		p := probe(size)
-		times, err := device.Time(ctx, gpu.Probe{
-			Shader: p.Shader, Weights: p.Weights, ArenaBytes: p.ArenaBytes, Push: p.Push, GroupsX: uint32(p.Groups), GroupsY: 1,
-		}, runs)
+		times, err := staging.RunProbe(ctx, device, p, runs)
 		if err != nil {
 			return 0, err
 		}

@@ -84,7 +84,7 @@ func TestWrongBytesGetNoTime(t *testing.T) {
 	if err := errors.Join(err, os.WriteFile(m.Path, file, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	u, err := rr.New(t.Context(), rr.Options{Model: m.Path, Device: "0", Kernel: "portable"})
+	u, err := rr.New(t.Context(), rr.Options{Model: m.Path, Device: "0", Kernel: "portable-f32"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,10 +99,11 @@ func TestWrongBytesGetNoTime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// 8x5 tokens of 32 bytes: a gather of 48 inputs, a block with a hidden width of 64, and a head of 48 outputs.
-	const macs, bytes = 40 * 32 * (48 + (9*32 + 4*32 + 2*64 + 2*64) + 48), 4*40*32 + (2+4)*16*9*4
-	if r.MACs != macs || r.Bytes != bytes || r.Runs != 4 || len(r.Stages) != 3 {
-		t.Errorf("want %d MACs and %d bytes in 4 runs of 3 stages: %+v", macs, bytes, r)
+	// 8x5 tokens of 32 bytes: a gather of 48 inputs, a block with a hidden width of 64, and a head of 48 outputs,
+	// which is fused into the block.
+	const macs, bytes = 40 * 32 * (48 + (9*32 + 4*32 + 2*64 + 2*64) + 48), 2*40*32 + (2+4)*16*9*4
+	if r.MACs != macs || r.Bytes != bytes || r.Runs != 4 || len(r.Stages) != 2 {
+		t.Errorf("want %d MACs and %d bytes in 4 runs of 2 stages: %+v", macs, bytes, r)
 	}
 	if min(r.Frame.Median, r.Peak.MACs, r.Peak.Bytes, r.Stream.FramesPerSecond, r.Stream.Latency.Median) <= 0 {
 		t.Errorf("something was not measured: %+v", r)

@@ -14,6 +14,7 @@ import (
 	"twofold/internal/dev/testenv"
 	"twofold/internal/media/imagefile"
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 )
 
@@ -46,7 +47,7 @@ func TestMain(m *testing.M) {
 		}
 		panic("cannot store the tests' model")
 	}
-	blank, err := model.New(2, []model.Shape{{Name: "gather", Kind: model.Gather}, {Name: "head", Kind: model.Head}})
+	blank, err := model.New(exact.Format2, 2, []model.Shape{{Name: "gather", Kind: model.Gather}, {Name: "head", Kind: model.Head}})
 	if err != nil {
 		panic(err)
 	}

@@ -16,7 +16,7 @@ import (
 	"twofold/internal/dev/scene"
 	"twofold/internal/engine"
 	"twofold/internal/pixels/frame"
-	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/program"
 	"twofold/internal/vulkan/vk"
 	"twofold/rr/weights"
 )
@@ -36,7 +36,7 @@ var usualCache = os.Getenv("XDG_CACHE_HOME")
 // reports the time between frames on show, the network's own time on an otherwise idle device, and their difference.
 func BenchmarkFrameLoop(b *testing.B) {
 	b.Setenv("XDG_CACHE_HOME", usualCache)
-	driver := must(gpu.Load(gpu.Options{}))
+	driver := must(program.Load(program.Options{}))
 	defer driver.Close()
 	size := image.Pt(*benchHeight*16/9, *benchHeight)
 	pixels := scene.Render(size.X, size.Y, 0).Pix
@@ -55,11 +55,11 @@ func BenchmarkFrameLoop(b *testing.B) {
 }
 
 // timeNetwork returns the median of the stages' timestamps, summed over a frame.
-func timeNetwork(b *testing.B, driver *gpu.Driver, src frame.Frame) time.Duration {
-	e := must(engine.Open(engine.Options{Device: *benchDevice, Driver: driver}))
-	defer e.Close()
+func timeNetwork(b *testing.B, driver *program.Driver, src frame.Frame) time.Duration {
 	m := must(loadModels(weights.Read, *benchModel)).named(*benchModel)
-	task := engine.Task{Model: m.Model, Src: src, Dst: frame.New(src.Format, src.Size.Mul(2))}
+	e := must(engine.Open(engine.Options{Device: *benchDevice, Driver: driver}, m.Model))
+	defer e.Close()
+	task := engine.Task{Src: src, Dst: frame.New(src.Format, src.Size.Mul(2))}
 	times := make([]time.Duration, *benchFrames/3+1)
 	for i := range times {
 		must(0, e.Run(b.Context(), task))
@@ -75,7 +75,7 @@ func timeNetwork(b *testing.B, driver *gpu.Driver, src frame.Frame) time.Duratio
 }
 
 // timeLoop returns the mean time between frames, and fails unless each was drawn.
-func timeLoop(b *testing.B, driver *gpu.Driver, src frame.Frame) time.Duration {
+func timeLoop(b *testing.B, driver *program.Driver, src frame.Frame) time.Duration {
 	var a *app
 	var drawn []time.Time
 	warm := *benchFrames/10 + 1

@@ -3,7 +3,6 @@ package viewer
 import (
 	"image"
 
-	"twofold/internal/vulkan/gpu"
 	"twofold/internal/vulkan/vk"
 )
 
@@ -12,7 +11,7 @@ type Window interface {
 	// Events must begin with a Resized.
 	Events() <-chan Event
 	// Shows reports whether a device can draw in the window, and Swapchain lets it.
-	Shows(gpu.Info) bool
+	Shows(vk.Adapter) bool
 	Swapchain(vk.Device) vk.Swapchain
 	SetTitle(string)
 	ToggleFullScreen()

@@ -19,7 +19,7 @@ import (
 	"twofold/internal/app/viewer/media"
 	"twofold/internal/media/imagefile"
 	"twofold/internal/network/model"
-	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/program"
 	"twofold/internal/vulkan/vk"
 	"twofold/rr"
 	"twofold/rr/weights"
@@ -87,16 +87,16 @@ var windowSize = image.Pt(300, 260)
 func start(t *testing.T, o Options, prepare func(*session), names ...string) *session {
 	t.Helper()
 	s := &session{T: t, ended: make(chan struct{}), refusals: make(chan error, 4)}
-	driver := must(gpu.Load(gpu.Options{Validate: func(message string) { t.Error(message) }, Fail: func(call string) vk.Result {
+	driver := must(program.Load(program.Options{Options: vk.Options{Validate: func(message string) { t.Error(message) }, Fail: func(call string) vk.Result {
 		if fail := s.fail.Load(); fail != nil {
 			return (*fail)(call)
 		}
 		return vk.Success
-	}}))
+	}}}))
 	s.window = newFakeWindow(windowSize, s.present)
 	o.Playlist, o.Notify = must(media.NewPlaylist(names...)), s.note
 	if o.Device == "" {
-		o.Device, o.Kernel = "0", "portable"
+		o.Device, o.Kernel = "0", "portable-f32"
 	}
 	if o.Compare == "" {
 		o.Compare = compareNothing
@@ -125,7 +125,7 @@ func (s *session) present(device vk.Device, pixels vk.Buffer, size image.Point) 
 		return err
 	default:
 	}
-	read, err := gpu.Read(context.Background(), device, pixels, 0, 4*size.X*size.Y)
+	read, err := vk.Read(context.Background(), device, pixels, 0, 4*size.X*size.Y)
 	if err == nil {
 		s.screen.Store(&image.NRGBA{Pix: read, Stride: 4 * size.X, Rect: image.Rectangle{Max: size}})
 	}

@@ -12,13 +12,15 @@ import (
 	"twofold/internal/app/viewer/media"
 	"twofold/internal/app/viewer/overlay"
 	"twofold/internal/app/viewer/pace"
+	"twofold/internal/engine"
 	"twofold/internal/network/model"
+	"twofold/internal/vulkan/vk"
 )
 
 // maxJobs lets one frame upload and one wait for its time while a third is computed.
 const maxJobs = 3
 
-// job is one frame on its way to the screen. Until it is done, its goroutine owns shot, stages and rivalCost.
+// job is one frame on its way to the screen. Until it is done, its goroutine owns the fields from shot on.
 type job struct {
 	pace.Cue[media.Frame]
 	playlist     media.Playlist
@@ -26,12 +28,13 @@ type job struct {
 	source       model.Source
 	level        int // the governor's, or -1
 
+	cancel          context.CancelFunc
+	done, abandoned bool
+
 	shot      *canvas.Shot
 	stages    []overlay.Stage
 	rivalCost time.Duration
-	cancel    context.CancelFunc
-
-	done, abandoned bool
+	choice    engine.Choice
 }
 
 // left returns how to draw the left of the split, and its name; none if there is nothing to show yet.
@@ -52,7 +55,7 @@ func (j *job) left(compare string) (canvas.Filter, string) {
 func (a *app) advance(now time.Time) time.Duration {
 	wait := a.promote(now)
 	a.player.DropLate(now)
-	for a.fault == nil && a.ctx.Err() == nil && len(a.jobs) < maxJobs && a.running() < a.concurrency() {
+	for a.ctx.Err() == nil && len(a.jobs) < maxJobs && a.running() < a.concurrency() {
 		cue, ok := a.player.Next()
 		if !ok {
 			break
@@ -116,43 +119,43 @@ func (a *app) show(j *job, now time.Time) {
 func (a *app) start(cue pace.Cue[media.Frame]) {
 	j := &job{Cue: cue, playlist: a.feed.playlist, rival: a.models.named(a.compare), source: cmp.Or(a.source, cue.Frame.Hint)}
 	j.model, j.level = a.modelFor(cue.Frame)
-	var err error
-	if j.shot, err = a.takeShot(); err != nil {
-		a.screenFailed(err)
-		return
-	}
+	j.shot = a.takeShot()
 	ctx, cancel := context.WithCancel(a.ctx)
 	j.cancel = cancel
 	a.jobs = append(a.jobs, j)
 	a.hud.outdated = true
-	stage := a.stage
 	a.background(func() func() {
 		defer cancel()
-		err := stage.fill(ctx, j)
+		err := a.engines.fill(ctx, j)
 		return func() { a.finish(j, err) }
 	})
 }
 
-func (a *app) takeShot() (*canvas.Shot, error) {
+func (a *app) takeShot() *canvas.Shot {
 	if len(a.spare) == 0 {
 		return a.canvas.NewShot()
 	}
 	shot := a.spare[len(a.spare)-1]
 	a.spare = a.spare[:len(a.spare)-1]
-	return shot, nil
+	return shot
 }
 
 func (a *app) finish(j *job, err error) {
 	j.done = true
 	switch {
-	case errors.As(err, new(fault)):
-		a.noteFault(err)
+	case err != nil && a.canvas.Lost() && errors.Is(err, vk.DeviceLost):
+		a.abandonJobs()
+		a.screenFailed(err)
 	case j.abandoned:
 	case err != nil:
 		a.abandonJobs()
 		a.player.Halt()
 		a.fail(fmt.Errorf("%s: %w", j.playlist.Title(), err))
 	default:
+		if j.choice.Device.Index != a.choice.Device.Index {
+			a.governor = pace.NewGovernor(a.models.costs()) // The new device may be far slower.
+		}
+		a.choice = j.choice
 		own := overlay.Total(j.stages)
 		a.player.Cost = own + j.rivalCost
 		a.governor.Observe(j.level, own, j.rivalCost, a.player.Interval())
@@ -170,7 +173,7 @@ func (a *app) abandonJobs() {
 // concurrency is one where overlapping would hide little, and would only make each frame later.
 func (a *app) concurrency() int {
 	const slow = 25 * time.Millisecond
-	if !a.direct || a.player.Cost > slow {
+	if a.choice.Device.Index != a.screenIndex || a.player.Cost > slow {
 		return 1
 	}
 	return maxJobs

@@ -44,8 +44,8 @@ func (all models) named(name string) *media.Model {
 func (all models) costs() []float64 {
 	costs := make([]float64, len(weights.Names()))
 	for i := range costs {
-		for _, stage := range plan.NewPass(all[i].Model, frame.RGBA8, image.Pt(64, 64)).Stages {
-			costs[i] += float64(stage.MACs())
+		for _, stage := range plan.NewPass(all[i].Model, plan.Form{Format: frame.RGBA8}, image.Pt(64, 64)).Stages {
+			costs[i] += float64(stage.MACs)
 		}
 	}
 	return costs

@@ -31,7 +31,7 @@ func distance(a, b *image.NRGBA) (most int) {
 
 func TestPicturesShowTheLibrarysBytes(t *testing.T) {
 	folder := t.TempDir()
-	colour, tiled := noise(1, 20, 14, true), noise(2, untriedTile+44, 9, true)
+	colour, tiled := noise(1, 20, 14, true), noise(2, 300, 9, true)
 	grey, deep := image.NewGray(colour.Rect), image.NewNRGBA64(colour.Rect)
 	draw.Draw(grey, grey.Rect, colour, image.Point{}, draw.Src)
 	draw.Draw(deep, deep.Rect, noise(3, 20, 14, true), image.Point{}, draw.Src)
@@ -41,7 +41,7 @@ func TestPicturesShowTheLibrarysBytes(t *testing.T) {
 	must(0, os.WriteFile(filepath.Join(folder, "Thumbs.db"), []byte("no picture"), 0o600))
 	s := start(t, Options{}, nil, folder)
 	s.send(Resized{image.Pt(640, 200), 1})
-	s.shows("a picture in two tiles", upscaled(t, "default", rr.SourceAuto, tiled))
+	s.shows("a wide picture", upscaled(t, "default", rr.SourceAuto, tiled))
 
 	var compiles atomic.Int32
 	count := func(call string) vk.Result {
@@ -170,7 +170,7 @@ func TestItSurvivesItsWindowAndItsDevice(t *testing.T) {
 	s.until("it is drawn at the new size", func() bool { return s.screen.Load().Rect.Dx() == 120 })
 	s.shows("the picture", want)
 
-	// A compile that does not end: the next kernel's, after the device is lost. Only the canvas's three get through.
+	// A compile that does not end: the kernel's, on a new device after a loss. Only the canvas's two get through.
 	var compiles atomic.Int32
 	var lost atomic.Bool
 	release := make(chan struct{})
@@ -178,7 +178,7 @@ func TestItSurvivesItsWindowAndItsDevice(t *testing.T) {
 		if call == "vkQueueSubmit" && !lost.Swap(true) {
 			return vk.DeviceLost
 		}
-		if call == "vkCreateComputePipelines" && compiles.Add(1) > 3 {
+		if call == "vkCreateComputePipelines" && compiles.Add(1) > 2 {
 			select {
 			case <-release:
 			case <-t.Context().Done():
@@ -189,8 +189,8 @@ func TestItSurvivesItsWindowAndItsDevice(t *testing.T) {
 	s.fail.Store(&fail)
 	s.send(Key("t"))
 	s.says("VK_ERROR_DEVICE_LOST") // met by the draw or by the frame, whichever submits first
-	s.says("; using portable-f32")
-	s.until("a compile is under way", func() bool { return compiles.Load() > 3 })
+	s.says("; trying again in smaller steps")
+	s.until("a compile is under way", func() bool { return compiles.Load() > 2 })
 	s.send(Resized{windowSize, 1})
 	s.until("it is drawn during the compile", func() bool { return s.screen.Load().Rect.Max == windowSize })
 	close(release)

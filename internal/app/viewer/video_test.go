@@ -49,7 +49,7 @@ func TestPausingAndStepping(t *testing.T) {
 		at += step
 		s.shows(fmt.Sprint("frame ", at), upscaled(t, "fast", rr.SourceAuto, clipFrame(at)))
 	}
-	if got := ask(s, (*app).status); got.Headline != "Paused" || got.Aside != fmt.Sprint("frame ", at+1) || len(got.Stages) != 2 {
+	if got := ask(s, (*app).status); got.Headline != "Paused" || got.Aside != fmt.Sprint("frame ", at+1) || len(got.Stages) != 3 {
 		t.Errorf("at frame %d the overlay says %+v", at, got)
 	}
 	s.send(Key(" "))
@@ -106,9 +106,9 @@ func TestVideoColours(t *testing.T) {
 	}
 }
 
-// Chroma is interpolated across the tiles' edges, and an odd size leaves half a chroma sample at the end.
-func TestTilesOfVideoLeaveNoSeam(t *testing.T) {
-	size := image.Pt(untriedTile+45, 5)
+// An odd size leaves half a chroma sample at the end.
+func TestVideoLooksTheSameFromEitherDevice(t *testing.T) {
+	size := image.Pt(301, 5)
 	samples := noise(1, size.X, size.Y, false).Pix[:size.X*size.Y+2*(size.X/2+1)*(size.Y/2+1)]
 	y4m := fmt.Sprintf("YUV4MPEG2 W%d H%d F25:1 C420jpeg\nFRAME\n%s", size.X, size.Y, samples)
 	screen := func(device string, split int) *image.NRGBA {
@@ -121,7 +121,7 @@ func TestTilesOfVideoLeaveNoSeam(t *testing.T) {
 	}
 	for side, split := range map[string]int{"ours": 0, "bicubic": 639} {
 		if far := distance(screen("", split), screen("cpu", split)); far != 0 {
-			t.Errorf("%s: from the arena in tiles, it is %d levels from the whole frame", side, far)
+			t.Errorf("%s: what stayed on the device is %d levels from what the CPU made", side, far)
 		}
 	}
 }

@@ -20,8 +20,7 @@ import (
 	"twofold/internal/app/viewer/view"
 	"twofold/internal/engine"
 	"twofold/internal/network/model"
-	"twofold/internal/vulkan/gpu"
-	"twofold/internal/vulkan/vk"
+	"twofold/internal/vulkan/program"
 	"twofold/rr/weights"
 )
 
@@ -60,12 +59,17 @@ type sources struct {
 type app struct {
 	Options
 	sources
-	driver *gpu.Driver
+	driver *program.Driver
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	window Window
-	*stage
-	fault error // why the stage must be replaced
+
+	engines *engines
+	choice  engine.Choice // what the latest frame ran on
+
+	canvas       *canvas.Canvas
+	screenIndex  int // of the canvas's adapter
+	screenLosses int
 
 	size, pointer image.Point
 	view          view.View
@@ -96,11 +100,11 @@ type app struct {
 }
 
 // Run plays in a window until the user quits, ctx ends, or nothing can be shown.
-func Run(ctx context.Context, driver *gpu.Driver, window Window, options Options) error {
+func Run(ctx context.Context, driver *program.Driver, window Window, options Options) error {
 	return newApp(ctx, driver, window, options).run()
 }
 
-func newApp(ctx context.Context, driver *gpu.Driver, window Window, options Options) *app {
+func newApp(ctx context.Context, driver *program.Driver, window Window, options Options) *app {
 	a := &app{
 		Options: options, sources: sources{media.Play, weights.Read}, driver: driver, window: window,
 		reports: make(chan func(), maxJobs), playlist: options.Playlist, compare: options.Compare, source: options.Source,
@@ -124,7 +128,7 @@ func (a *app) run() error {
 	return nil
 }
 
-// work plays on one stage after another, for as long as the engine has a kernel to fall back on.
+// work plays on one canvas after another, each until its device is lost.
 func (a *app) work() (err error) {
 	rival := a.compare
 	if slices.Contains([]string{compareBicubic, compareNearest, compareNothing}, rival) {
@@ -133,22 +137,22 @@ func (a *app) work() (err error) {
 	if a.models, err = loadModels(a.readModel, a.Model, rival); err != nil {
 		return err
 	}
-	a.named, a.governor = a.models.named(a.Model), pace.NewGovernor(a.models.costs())
-	e, err := engine.Open(engine.Options{Device: a.Device, Kernel: a.Kernel, Notify: a.Notify, Driver: a.driver})
+	a.named = a.models.named(a.Model)
+	a.governor = pace.NewGovernor(a.models.costs())
+	a.engines = newEngines(engine.Options{Device: a.Device, Kernel: a.Kernel, Notify: a.Notify, Driver: a.driver})
+	defer a.engines.close()
+	defer a.workers.Wait()
+	defer a.stopRecording()
+	likeliest, err := a.engines.of(cmp.Or(a.named, a.models.named("default")))
 	if err != nil {
 		return err
 	}
-	defer e.Close()
-	defer a.workers.Wait()
-	defer a.stopRecording()
+	a.choice = likeliest.Choice()
+
 	for err == nil && a.ctx.Err() == nil {
-		if a.stage, err = openStage(e, a.driver, a.window); err == nil {
+		if err = a.openCanvas(); err == nil {
 			a.loop()
-			a.closeStage()
-		}
-		if a.fault != nil {
-			err, a.fault = e.GiveUp(a.fault), nil
-			a.governor = pace.NewGovernor(a.models.costs()) // the next kernel may be far slower
+			a.closeCanvas()
 			a.redo()
 		}
 	}
@@ -156,17 +160,32 @@ func (a *app) work() (err error) {
 	return err
 }
 
-// noteFault ends the stage once its jobs have ended.
-func (a *app) noteFault(err error) {
-	a.fault = cmp.Or(a.fault, err)
-	a.abandonJobs()
+// maxScreenLosses ends a viewer whose device is lost whatever runs on it. It leaves the engine enough tries to get
+// through every kernel of a GPU.
+const maxScreenLosses = 16
+
+// openCanvas draws on the network's own device if it can, so that results need not pass through the host. It compiles
+// none of the network, so that the window has something to show meanwhile.
+func (a *app) openCanvas() error {
+	adapters := a.driver.Adapters()
+	a.screenIndex = a.choice.Device.Index
+	if a.screenIndex == engine.CPU || !a.window.Shows(adapters[a.screenIndex]) {
+		a.screenIndex = slices.IndexFunc(adapters, a.window.Shows)
+	}
+	if a.screenIndex < 0 {
+		return errors.New("no Vulkan device can draw in this window")
+	}
+	device, err := a.driver.Device(a.screenIndex)
+	if err != nil {
+		return err
+	}
+	a.canvas, err = canvas.New(device, a.window.Swapchain(device.Device))
+	return err
 }
 
-// screenFailed answers a failure of the canvas. Only the loss of the network's own device leaves something else to try.
+// screenFailed answers a failure of the canvas. After the loss of its device, the loop ends and a new one is opened.
 func (a *app) screenFailed(err error) {
-	if errors.Is(err, vk.DeviceLost) && a.direct {
-		a.noteFault(err)
-	} else {
+	if !a.canvas.Lost() || a.screenLosses >= maxScreenLosses {
 		a.stop(fmt.Errorf("drawing the window: %w", err))
 	}
 }
@@ -177,19 +196,31 @@ func (a *app) stop(err error) { a.cancel(err) }
 func (a *app) loop() {
 	timer := time.NewTimer(0)
 	for a.dirty = true; a.ctx.Err() == nil; {
-		wait := a.advance(time.Now())
-		if a.dirty && a.fault == nil {
-			if wait = 0; !a.draw() {
-				wait = retryDraw
-			}
-		}
-		if a.fault != nil && a.running() == 0 {
+		var wait time.Duration
+		switch {
+		case !a.canvas.Lost():
+			wait = a.advanceAndDraw()
+		case a.running() > 0:
+			wait = time.Hour // Those jobs still use the canvas, and their engine has to learn of the loss.
+		default:
+			a.screenLosses++
 			return
-		} else if a.fault != nil {
-			wait = time.Hour
 		}
 		timer.Reset(wait)
 		a.await(timer.C)
+	}
+}
+
+// advanceAndDraw returns how long nothing more needs doing.
+func (a *app) advanceAndDraw() time.Duration {
+	wait := a.advance(time.Now())
+	switch {
+	case !a.dirty:
+		return wait
+	case a.draw():
+		return 0
+	default:
+		return retryDraw
 	}
 }
 
@@ -261,7 +292,7 @@ func (a *app) warn(err error) {
 	a.hud.outdated = true
 }
 
-func (a *app) closeStage() {
+func (a *app) closeCanvas() {
 	if a.ctx.Err() != nil {
 		a.window.Hide()
 		a.stopRecording()
@@ -276,5 +307,5 @@ func (a *app) closeStage() {
 		shot.Close()
 	}
 	a.jobs, a.shown, a.spare = nil, nil, nil
-	a.release()
+	a.canvas.Close()
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"twofold/internal/dev/testenv"
-	"twofold/internal/vulkan/gpu"
 	"twofold/internal/vulkan/vk"
 )
 
@@ -36,7 +35,7 @@ func newFakeWindow(size image.Point, present func(vk.Device, vk.Buffer, image.Po
 }
 
 func (w *fakeWindow) Events() <-chan Event  { return w.events }
-func (w *fakeWindow) Shows(gpu.Info) bool   { return true }
+func (w *fakeWindow) Shows(vk.Adapter) bool { return true }
 func (w *fakeWindow) SetTitle(title string) { w.title.Store(title) }
 func (w *fakeWindow) ToggleFullScreen()     {}
 func (w *fakeWindow) Hide()                 {}

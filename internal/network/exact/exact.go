@@ -7,30 +7,26 @@ package exact
 import "math"
 
 const (
-	// MaxActivation bounds every activation in absolute value.
-	MaxActivation = 4
 	// SumStep is the step of a sum of activations times weights.
 	SumStep = 1.0 / (1 << 15)
+	// ExpOffset is what Exp adds to an exponent to round it. Kernels hold their position biases with it added.
+	ExpOffset = 192
 	// MaxSum is 2^24 steps: below it, float32 holds every multiple of SumStep.
 	MaxSum = 512
 )
 
+// PowerBelow returns the power of two at or below the size of x.
+func PowerBelow(x float32) float32 { return math.Float32frombits(math.Float32bits(x) & 0x7f800000) }
+
 // roundBits rounds x to the nearest number with the given count of fraction bits, ties to even. Below minNormal the
 // step stays that of minNormal.
 func roundBits(x float32, fraction int, minNormal float32) float32 {
-	power := math.Float32frombits(math.Float32bits(x) & 0x7f800000)
-	step := float64(max(power, minNormal)) / float64(int(1)<<fraction)
+	step := float64(max(PowerBelow(x), minNormal)) / float64(int(1)<<fraction)
 	return float32(math.RoundToEven(float64(x)/step) * step)
 }
 
 // F16 rounds to half precision. No value in the network comes near its overflow.
 func F16(x float32) float32 { return roundBits(x, 10, 0x1p-14) }
-
-// Clamp limits x to the range of activations.
-func Clamp(x float32) float32 { return min(max(x, -MaxActivation), MaxActivation) }
-
-// Q8 rounds to an activation: first to half precision, then to E4M3 times 4, whose smallest step is 2^-7.
-func Q8(x float32) float32 { return roundBits(F16(Clamp(x)), 3, 0x1p-4) }
 
 // Act is the activation function: x times a gate that rises from 0 at -2 to 1 at 2, in half precision.
 func Act(x float32) float32 {
@@ -38,10 +34,6 @@ func Act(x float32) float32 {
 	gate := min(max(F16(float32(h*0.25)+0.5), 0), 1)
 	return F16(h * gate)
 }
-
-// Residual adds the result a of Act to the activation x. Passing through a+2 rounds a to a multiple of 2^-10, so that
-// the result can start an exact sum.
-func Residual(x, a float32) float32 { return Clamp(F16(x + (F16(a+2) - 2))) }
 
 // Square is one term of the norm's sum, for a half-precision h: its square, rounded to a multiple of 2^-13 by passing
 // through a sum with 1/8.
@@ -53,15 +45,10 @@ func NormScale(squares float32) float32 { return Rsqrt(float32(squares*0.125) + 
 // Exp approximates 2^(score+bias), where bias is a multiple of 1/8 within ±8. Adding 192 in half precision rounds the
 // exponent to eighths; those then become the fraction bits, so the result is an E4M3 value from 2^-6 to 448.
 func Exp(score, bias float32) float32 {
-	eighths := int32(8 * (min(max(F16(F16(score)+(bias+192)), 186), 200.75) - 192))
+	raised := F16(F16(score) + (bias + ExpOffset))
+	exponent := min(max(raised-ExpOffset, -6), 8.75)
+	eighths := int32(8 * exponent)
 	return math.Float32frombits(uint32(eighths+127*8) << 20)
-}
-
-// Share rounds a result e of Exp to a multiple of 2^(k-13), where 2^k is the power of two at or below its row's sum z.
-// It changes only terms under z/1024, and keeps the row's sum of shares times values below 2^24 steps.
-func Share(e, z float32) float32 {
-	c := float32(math.Float32frombits(math.Float32bits(z)&0x7f800000) * 0.125)
-	return F16(e+c) - c
 }
 
 // Rcp approximates 1/x to 1.1% for a positive x. Its operands are so short that every operation is exact.

@@ -71,18 +71,18 @@ func TestRoundingsMatchASearchForTheNearestNumber(t *testing.T) {
 		if got := exact.F16(x); float64(got) != h {
 			t.Fatalf("F16(%x) = %x, want %x", x, got, h)
 		}
-		if got, want := exact.Q8(x), 4*e4m3.nearest(min(max(h, -4), 4)/4); float64(got) != want {
+		if got, want := exact.Format1.Q8(x), 4*e4m3.nearest(min(max(h, -4), 4)/4); float64(got) != want {
 			t.Fatalf("Q8(%x) = %x, want %x", x, got, want)
 		}
-		if got, want := exact.QWeight(x), 2*e4m3.nearest(float64(x)/2); math.Abs(h) <= 2*448 && float64(got) != want {
-			t.Fatalf("QWeight(%x) = %x, want %x", x, got, want)
+		if got, want := exact.QWeight(x, exact.FineStep), 2*e4m3.nearest(float64(x)/2); math.Abs(h) <= 2*448 && float64(got) != want {
+			t.Fatalf("QWeight(%x, exact.FineStep) = %x, want %x", x, got, want)
 		}
 	}
 }
 
 func TestQ8RoundsTwice(t *testing.T) {
 	// Rounded once, this would go up to 1.125. Half precision first makes it a tie.
-	if got := exact.Q8(1.0625 + 0x1p-15); got != 1 {
+	if got := exact.Format1.Q8(1.0625 + 0x1p-15); got != 1 {
 		t.Errorf("got %v", got)
 	}
 }
@@ -125,16 +125,16 @@ func TestActIsAGate(t *testing.T) {
 func TestTermsLieOnTheStepsOfTheirSums(t *testing.T) {
 	activations := e4m3.signed(1)
 	for i, h := range half.signed(exact.MaxSum) {
-		x, a := exact.ActivationScale*activations[i%len(activations)], exact.Act(h)
-		r := exact.Residual(x, a)
-		if !isMultiple(r, exact.SumStep) || math.Abs(float64(r-exact.Clamp(x+a))) > 0x1p-7 {
+		x, a := 4*activations[i%len(activations)], exact.Act(h)
+		r := exact.Format1.Residual(x, a)
+		if !isMultiple(r, exact.SumStep) || math.Abs(float64(r-exact.Format1.Clamp(x+a))) > 0x1p-7 {
 			t.Fatalf("Residual(%v, %v) = %v", x, a, r)
 		}
-		if q := exact.Q8(h); !isMultiple(q, 0x1p-7) || q != exact.Clamp(q) {
+		if q := exact.Format1.Q8(h); !isMultiple(q, 0x1p-7) || q != exact.Format1.Clamp(q) {
 			t.Fatalf("Q8(%v) = %v", h, q)
 		}
 	}
-	for _, h := range half.signed(exact.MaxActivation) {
+	for _, h := range half.signed(4) {
 		if s := exact.Square(h); !isMultiple(s, 0x1p-13) || math.Abs(float64(s-h*h)) > float64(h*h+0.125)*0x1p-10 {
 			t.Fatalf("Square(%v) = %v", h, s)
 		}
@@ -169,7 +169,7 @@ func TestShareRoundsOnlySmallTerms(t *testing.T) {
 			if e > float64(z) {
 				break
 			}
-			got := float64(exact.Share(float32(e), z))
+			got := float64(exact.Format1.Share(float32(e), z))
 			if got != math.RoundToEven(e/step)*step || got != e && e >= float64(z)/1024 {
 				t.Fatalf("Share(%v, %v) = %v", e, z, got)
 			}
@@ -196,7 +196,7 @@ func TestErrorsOfRcpAndRsqrt(t *testing.T) {
 
 func TestNormScaleAimsAtAHalf(t *testing.T) {
 	var ratios spread
-	for rms := float32(0.5); rms <= exact.MaxActivation; rms += 0x1p-8 {
+	for rms := float32(0.5); rms <= exact.Format1.MaxActivation; rms += 0x1p-8 {
 		ratios.add(float64(2 * rms * exact.NormScale(32*rms*rms)))
 	}
 	ratios.within(t, "NormScale", -0.02, 0.007)

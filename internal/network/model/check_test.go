@@ -41,11 +41,11 @@ func TestFaultyShapesAreRefused(t *testing.T) {
 		{stages(model.Shape{Kind: model.Block}), "hidden width 0"},
 		{stages(model.Shape{Kind: model.Merge, Shift: 4}, expand), "only a block"},
 	} {
-		_, err := model.New(1, c.shapes)
+		_, err := model.New(exact.Format1, 1, c.shapes)
 		wantError(t, fmt.Sprint("case ", i), err, c.words)
 	}
 
-	largest, err := model.New(2, stages(slices.Repeat([]model.Shape{block}, model.MaxLayers-2)...))
+	largest, err := model.New(exact.Format1, 2, stages(slices.Repeat([]model.Shape{block}, model.MaxLayers-2)...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,7 @@ func TestFaultyShapesAreRefused(t *testing.T) {
 // load makes a matrix's last row reach the given sum, with mixed signs.
 func load(m *model.Matrix, sum int) {
 	row := m.Row(m.Rows - 1)
-	for i, left := 0, float32(sum)/exact.MaxActivation; left > 0; i++ {
+	for i, left := 0, float32(sum)/4; left > 0; i++ {
 		w := float32(8)
 		for w > left {
 			w /= 2
@@ -70,7 +70,7 @@ func TestProofRefusesEverySumAtTheBound(t *testing.T) {
 	type layer = *model.Layer
 	const gather, block, merge, expand, head, last = 0, 1, 2, 3, 4, model.Channels - 1
 	var shapes []model.Shape
-	for _, l := range model.Random(1, 1, "bv^").Layers {
+	for _, l := range model.RandomIn(exact.Format1, 1, 1, "bv^").Layers {
 		shapes = append(shapes, l.Shape)
 	}
 	for what, c := range map[string]struct {
@@ -83,13 +83,13 @@ func TestProofRefusesEverySumAtTheBound(t *testing.T) {
 		"key":              {block, func(l layer, sum int) { load(&l.Key, sum) }},
 		"value":            {block, func(l layer, sum int) { load(&l.Value, sum) }},
 		"up":               {block, func(l layer, sum int) { load(&l.Up, sum) }},
-		"running residual": {block, func(l layer, sum int) { load(&l.Out, 200); load(&l.Down, sum-200-exact.MaxActivation) }},
+		"running residual": {block, func(l layer, sum int) { load(&l.Out, 200); load(&l.Down, sum-200-4) }},
 		"merge":            {merge, func(l layer, sum int) { load(&l.Linear, sum) }},
 		"expand and skip":  {expand, func(l layer, sum int) { load(&l.Linear, sum-8); l.Skip[last] = -2 }},
 		"head":             {head, func(l layer, sum int) { load(&l.Linear, sum) }},
 	} {
 		for _, sum := range []int{exact.MaxSum - 1, exact.MaxSum} {
-			m, err := model.New(1, shapes)
+			m, err := model.New(exact.Format1, 1, shapes)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -111,7 +111,7 @@ func TestProofRefusesValuesOffTheirGrids(t *testing.T) {
 		"position[2] is 0.0625":       func(l *model.Layer) { l.Position[2] = 0.0625 },
 		"position[3] is -8.125":       func(l *model.Layer) { l.Position[3] = -8.125 },
 	} {
-		m := model.Random(1, 1, "b")
+		m := model.RandomIn(exact.Format1, 1, 1, "b")
 		change(&m.Layers[1])
 		err := m.Prove()
 		wantError(t, words, err, "block1."+words)
@@ -125,7 +125,7 @@ func TestProofRefusesValuesOffTheirGrids(t *testing.T) {
 func TestOrderMattersOnlyBeyondTheBound(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for bias, wantExact := range map[float32]bool{500: true, exact.MaxSum: false} {
-		m := model.Random(1, 1, "")
+		m := model.RandomIn(exact.Format1, 1, 1, "")
 		head := &m.Layers[1].Linear
 		terms := []float32{bias}
 		head.Bias[0] = bias

@@ -1,11 +1,9 @@
 package model
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,32 +12,16 @@ import (
 )
 
 // A model file is a safetensors file; docs/model-format.md describes it.
-const (
-	formatName    = "twofold-model"
-	formatVersion = "1"
+const formatName = "twofold-model"
 
-	// MaxFileBytes is well above the size of the largest shape that New accepts.
-	MaxFileBytes = 16 << 20
-	// maxHeaderBytes is well above that shape's header. Decoded, a header can take fifty times its size.
-	maxHeaderBytes = 1 << 20
-)
-
-var (
-	errForeign = errors.New("not a Twofold model file")
-	errCutOff  = errors.New("the model file is cut off")
-)
+var versions = map[string]exact.Format{"1": exact.Format1, "2": exact.Format2}
 
 type metadata struct {
-	Format  string `json:"format"`
-	Version string `json:"version"`
-	Token   string `json:"token"`
-	Stages  string `json:"stages"`
-}
-
-type entry struct {
-	Dtype   string `json:"dtype"`
-	Shape   []int  `json:"shape"`
-	Offsets [2]int `json:"data_offsets"`
+	Format   string `json:"format"`
+	Version  string `json:"version"`
+	Token    string `json:"token"`
+	Stages   string `json:"stages"`
+	Strength string `json:"strength,omitempty"`
 }
 
 // Parse reads a model file and proves the model exact.
@@ -48,21 +30,17 @@ func Parse(file []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := fromMetadata(header["__metadata__"])
+	m, err := fromMetadata(header[metadataKey])
 	if err != nil {
 		return nil, err
 	}
-	tensors := m.tensors()
-	spans := make([][2]int, len(tensors))
-	for i, t := range tensors {
-		if spans[i], err = t.read(header[t.name], data); err != nil {
-			return nil, fmt.Errorf("tensor %s: %w", t.name, err)
+	archive := &archiveReader{header: header, data: data}
+	for _, t := range m.tensors() {
+		if err := t.read(archive); err != nil {
+			return nil, err
 		}
 	}
-	if extra := len(header) - 1 - len(tensors); extra > 0 {
-		return nil, fmt.Errorf("%d tensors belong to no stage", extra)
-	}
-	if err := checkCover(spans, len(data)); err != nil {
+	if err := archive.finish(); err != nil {
 		return nil, err
 	}
 	if err := m.Prove(); err != nil {
@@ -71,126 +49,117 @@ func Parse(file []byte) (*Model, error) {
 	return m, nil
 }
 
-// checkCover requires that each byte of the data belongs to exactly one tensor.
-func checkCover(spans [][2]int, size int) error {
-	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
-	end := 0
-	for _, span := range spans {
-		if span[0] != end {
-			return fmt.Errorf("the model file is damaged: its tensors overlap or leave a gap at offset %d", end)
-		}
-		end = span[1]
-	}
-	if end != size {
-		return fmt.Errorf("the model file is damaged: its tensors take %d bytes, and it holds %d", end, size)
-	}
-	return nil
-}
-
-func split(file []byte) (header map[string]json.RawMessage, data []byte, err error) {
-	if len(file) > MaxFileBytes {
-		return nil, nil, fmt.Errorf("%w: it is larger than %d MiB", errForeign, MaxFileBytes>>20)
-	}
-	if len(file) < 9 {
-		return nil, nil, fmt.Errorf("%w, or cut off: it holds %d bytes", errForeign, len(file))
-	}
-	size, rest := binary.LittleEndian.Uint64(file), file[8:]
-	if size > MaxFileBytes || rest[0] != '{' {
-		return nil, nil, errForeign
-	}
-	if size > uint64(len(rest)) {
-		return nil, nil, errCutOff
-	}
-	if size > maxHeaderBytes {
-		return nil, nil, fmt.Errorf("%w: its header is larger than %d MiB", errForeign, maxHeaderBytes>>20)
-	}
-	if err := json.Unmarshal(rest[:size], &header); err != nil {
-		return nil, nil, fmt.Errorf("the model file's header is damaged: %w", err)
-	}
-	return header, rest[size:], nil
-}
-
 func fromMetadata(raw json.RawMessage) (*Model, error) {
 	var meta metadata
 	if json.Unmarshal(raw, &meta) != nil || meta.Format != formatName {
 		return nil, errForeign
 	}
-	if meta.Version != formatVersion {
-		return nil, fmt.Errorf("the model file has format version %q, and this release reads version %s",
-			meta.Version, formatVersion)
+	format, known := versions[meta.Version]
+	if !known {
+		return nil, fmt.Errorf("the model file has format version %q, and this release reads 1 and 2", meta.Version)
 	}
 	token, err := strconv.Atoi(meta.Token)
 	if err != nil {
 		return nil, fmt.Errorf("the model's token size: %w", err)
 	}
-	var shapes []Shape
-	decoder := json.NewDecoder(strings.NewReader(meta.Stages))
-	decoder.DisallowUnknownFields() // to ignore one would be to run another network
-	if err := decoder.Decode(&shapes); err != nil {
+	shapes, err := parseStages(meta.Stages)
+	if err != nil {
 		return nil, fmt.Errorf("the model's stage list: %w", err)
 	}
-	if !json.Valid([]byte(meta.Stages)) {
-		return nil, errors.New("the model's stage list: text follows its end")
+	m, err := New(format, token, shapes)
+	// Format 1 ignores every other key.
+	if err != nil || format == exact.Format1 || meta.Strength == "" {
+		return m, err
 	}
-	return New(token, shapes)
+	m.DefaultStrength, err = strconv.Atoi(meta.Strength)
+	if err != nil || m.DefaultStrength < 0 || m.DefaultStrength > MaxStrength {
+		return nil, fmt.Errorf("the model's strength is %q, and must be from 0 to %d", meta.Strength, MaxStrength)
+	}
+	m.Layers[0].Strength = make([]float32, Channels)
+	return m, nil
 }
 
-// read fills the tensor from the data, and returns the offsets that it came from.
-func (t tensor) read(raw json.RawMessage, data []byte) (span [2]int, err error) {
-	var e entry
-	if json.Unmarshal(raw, &e) != nil {
-		return span, errors.New("missing or damaged")
+func parseStages(text string) (shapes []Shape, err error) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields() // to ignore one would be to run another network
+	if err := decoder.Decode(&shapes); err != nil {
+		return nil, err
 	}
-	if e.Dtype != t.grid.dtype || !slices.Equal(e.Shape, t.shape) {
-		return span, fmt.Errorf("is %q %v, and must be %q %v", e.Dtype, e.Shape, t.grid.dtype, t.shape)
+	if !json.Valid([]byte(text)) {
+		return nil, errors.New("text follows its end")
 	}
-	fp8, size := t.grid == &weightGrid, len(t.values)
-	if !fp8 {
-		size *= 4
+	return shapes, nil
+}
+
+// stepsName returns the name of the array that holds the step of each row of stepped weights.
+func (t tensor) stepsName() string { return strings.TrimSuffix(t.name, "weight") + "step" }
+
+// read fills the tensor. A weight is stored as an E4M3 number, which is multiplied by its row's scale.
+func (t tensor) read(archive *archiveReader) error {
+	if !t.holdsWeights() {
+		return archive.take(t.name, f32, t.shape, t.values)
 	}
-	begin, end := e.Offsets[0], e.Offsets[1]
-	if begin < 0 || end < begin || end-begin != size {
-		return span, fmt.Errorf("its offsets %v do not span %d bytes", e.Offsets, size)
+	if err := archive.take(t.name, e4m3, t.shape, t.values); err != nil {
+		return err
 	}
-	if end > len(data) {
-		return span, errCutOff
+	scales := []float32{exact.WeightScale}
+	if t.role == steppedWeights {
+		scales = make([]float32, t.matrix.Rows)
+		if err := archive.take(t.stepsName(), f32, t.shape[:1], scales); err != nil {
+			return err
+		}
+		if row := slices.IndexFunc(scales, isNoStep); row >= 0 {
+			return fmt.Errorf("%w: %s[%d] is %v, which is not a power of two from 2^-10 to 2^-3",
+				ErrInexact, t.stepsName(), row, scales[row])
+		}
 	}
 	for i := range t.values {
-		if fp8 {
-			t.values[i] = exact.Decode(data[begin+i]) * exact.WeightScale
-		} else {
-			t.values[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[begin+4*i:]))
-		}
+		t.values[i] *= scales[i*len(scales)/len(t.values)]
 	}
-	return e.Offsets, nil
+	return nil
 }
 
-// Marshal returns the model's file. Its weights must be FP8 values.
-func (m *Model) Marshal() ([]byte, error) {
-	shapes := make([]Shape, len(m.Layers))
-	for i := range m.Layers {
-		shapes[i] = m.Layers[i].Shape
+func isNoStep(v float32) bool { return v != exact.PowerBelow(v) || v < 0x1p-10 || v > 0x1p-3 }
+
+// write is the reverse of read.
+func (t tensor) write(archive *archiveWriter) {
+	if !t.holdsWeights() {
+		archive.put(t.name, f32, t.shape, t.values)
+		return
 	}
-	stages, err := json.Marshal(shapes)
-	if err != nil {
-		return nil, err
-	}
-	header := map[string]any{"__metadata__": metadata{formatName, formatVersion, strconv.Itoa(m.Token), string(stages)}}
-	var data []byte
-	for _, t := range m.tensors() {
-		begin := len(data)
-		for _, v := range t.values {
-			if t.grid == &weightGrid {
-				data = append(data, exact.Encode(v/exact.WeightScale))
-			} else {
-				data = binary.LittleEndian.AppendUint32(data, math.Float32bits(v))
-			}
+	scales := []float32{exact.WeightScale}
+	if t.role == steppedWeights {
+		scales = nil
+		for row := range t.matrix.Rows {
+			scales = append(scales, exact.RowStep(t.matrix.Row(row)))
 		}
-		header[t.name] = entry{t.grid.dtype, t.shape, [2]int{begin, len(data)}}
+		archive.put(t.stepsName(), f32, t.shape[:1], scales)
 	}
-	text, err := json.Marshal(header)
+	stored := make([]float32, len(t.values))
+	for i, v := range t.values {
+		stored[i] = v / scales[i*len(scales)/len(t.values)]
+	}
+	archive.put(t.name, e4m3, t.shape, stored)
+}
+
+// Marshal returns the model's file. Its values must be ones that its format allows.
+func (m *Model) Marshal() ([]byte, error) {
+	stages, err := json.Marshal(m.Shapes())
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, data), nil
+	meta := metadata{
+		Format:  formatName,
+		Version: strconv.Itoa(m.Format.Version),
+		Token:   strconv.Itoa(m.Token),
+		Stages:  string(stages),
+	}
+	if m.HasStrength() {
+		meta.Strength = strconv.Itoa(m.DefaultStrength)
+	}
+	archive := &archiveWriter{header: map[string]any{metadataKey: meta}}
+	for _, t := range m.tensors() {
+		t.write(archive)
+	}
+	return archive.file()
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 )
 
@@ -44,7 +45,7 @@ func wantError(t *testing.T, what string, err error, words string) {
 
 func TestRoundTrip(t *testing.T) {
 	for seed, outline := range []string{"", "b", "bvB^b", "vvvb^^^"} {
-		m := model.Random(uint64(seed), 1+seed%2, outline)
+		m := model.RandomIn(exact.Format1, uint64(seed), 1+seed%2, outline)
 		again, err := model.Parse(marshal(t, m))
 		if err != nil || !reflect.DeepEqual(again, m) {
 			t.Errorf("%q came back changed; error %v", outline, err)
@@ -58,7 +59,7 @@ func TestTheLargestShapeFitsItsFile(t *testing.T) {
 		shapes[i] = model.Shape{Name: fmt.Sprintf("%032d", i), Kind: model.Block, Shift: 4, Hidden: model.MaxHidden}
 	}
 	shapes[0], shapes[len(shapes)-1] = model.Shape{Name: "g", Kind: model.Gather}, model.Shape{Name: "h", Kind: model.Head}
-	m, err := model.New(2, shapes)
+	m, err := model.New(exact.Format1, 2, shapes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,13 +81,13 @@ func TestVersion1StillOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !reflect.DeepEqual(m, model.Random(1, 2, "bvb^")) {
+	if !reflect.DeepEqual(m, model.RandomIn(exact.Format1, 1, 2, "bvb^")) {
 		t.Error("the file no longer gives the weights that were written")
 	}
 }
 
 func TestEveryCutOffFileIsRefused(t *testing.T) {
-	file := marshal(t, model.Random(1, 1, ""))
+	file := marshal(t, model.RandomIn(exact.Format1, 1, 1, ""))
 	for size := range file {
 		_, err := model.Parse(file[:size])
 		wantError(t, fmt.Sprint(size, " bytes"), err, "cut off")
@@ -109,9 +110,9 @@ func TestForeignFilesAreRefused(t *testing.T) {
 }
 
 func TestFaultyHeadersNameTheFault(t *testing.T) {
-	header, data := split(marshal(t, model.Random(1, 1, "b")))
+	header, data := split(marshal(t, model.RandomIn(exact.Format1, 1, 1, "b")))
 	for _, c := range []struct{ old, replacement, words string }{
-		{`"version":"1"`, `"version":"2"`, `format version "2", and this release reads version 1`},
+		{`"version":"1"`, `"version":"3"`, `format version "3", and this release reads 1 and 2`},
 		{`"token":"1"`, `"token":"one"`, "token size"},
 		{`"token":"1"`, `"token":"3"`, "must be 1 or 2"},
 		{`"token":"1"`, `"token":"2"`, "tensor gather.weight: is"},
@@ -137,13 +138,13 @@ func TestFaultyHeadersNameTheFault(t *testing.T) {
 
 // A transfer in text mode adds bytes, which would move weights into the places of others.
 func TestAddedBytesAreRefused(t *testing.T) {
-	header, data := split(marshal(t, model.Random(1, 1, "")))
+	header, data := split(marshal(t, model.RandomIn(exact.Format1, 1, 1, "")))
 	_, err := model.Parse(join(header, append(data, '\r')))
 	wantError(t, "one more byte", err, fmt.Sprint("it holds ", len(data)+1))
 }
 
 func TestInexactFilesAreRefused(t *testing.T) {
-	header, data := split(marshal(t, model.Random(1, 1, "")))
+	header, data := split(marshal(t, model.RandomIn(exact.Format1, 1, 1, "")))
 	number := func(v float64) []byte { return binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(v))) }
 	const firstWeight, firstHint = 0, 864
 	for what, c := range map[string]struct {
@@ -167,7 +168,7 @@ func TestInexactFilesAreRefused(t *testing.T) {
 
 // FuzzParse runs its seeded damage in every test run. What Parse accepts must be a model that survives a round trip.
 func FuzzParse(f *testing.F) {
-	file, random := marshal(f, model.Random(1, 1, "v^")), rand.New(rand.NewPCG(1, 2))
+	file, random := marshal(f, model.RandomIn(exact.Format1, 1, 1, "v^")), rand.New(rand.NewPCG(1, 2))
 	header, _ := split(file)
 	for i := range 600 {
 		damaged := slices.Clone(file)

@@ -1,6 +1,8 @@
 // Package model holds a network's shape and weights, reads and writes its file, and proves that its sums are exact.
 package model
 
+import "twofold/internal/network/exact"
+
 // Sizes that every model shares.
 const (
 	Channels = 32 // values in a token
@@ -21,6 +23,25 @@ const (
 	Compressed
 	Sources = 4
 )
+
+// MaxStrength is the strength at which a model that has one cleans the most.
+const MaxStrength = 100
+
+// Parameters is what may change from one frame to the next without a new plan.
+type Parameters struct {
+	Source   Source
+	Strength int // from 0 to MaxStrength; a model that has none ignores it
+}
+
+// GatherBias returns what the gather adds to each channel of every token.
+func (m *Model) GatherBias(p Parameters) [Channels]float32 {
+	gather := &m.Layers[0]
+	bias := [Channels]float32(gather.Hint[int(p.Source)*Channels:])
+	for c, perUnit := range gather.Strength {
+		bias[c] += float32(p.Strength) * perUnit
+	}
+	return bias
+}
 
 // Kind names what a layer does.
 type Kind string
@@ -55,10 +76,12 @@ type Shape struct {
 // Layer is one stage of the network. Package reference defines the order of every matrix's rows and columns.
 type Layer struct {
 	Shape
+	Index int // in the model
 
-	Linear Matrix    // gather, merge, expand and head
-	Hint   []float32 // gather: [Sources][Channels], in place of a bias
-	Skip   []float32 // expand: [Channels], the weights of the skip connection
+	Linear   Matrix    // gather, merge, expand and head
+	Hint     []float32 // gather: [Sources][Channels], in place of a bias
+	Strength []float32 // gather: [Channels], added to the hint for each unit of strength; or nil
+	Skip     []float32 // expand: [Channels], the weights of the skip connection
 
 	Conv, Query, Key, Value, Out, Up, Down Matrix    // block
 	Position                               []float32 // block: [Heads][Offsets][Offsets], by query minus key
@@ -66,18 +89,25 @@ type Layer struct {
 
 // Model is a whole network. It must not change once a back end has seen it.
 type Model struct {
+	Format exact.Format
 	Token  int // pixels along a side of a token, 1 or 2
 	Layers []Layer
+
+	DefaultStrength int // if it has a strength
 }
 
+// HasStrength reports whether the model was trained to clean more or less on request.
+func (m *Model) HasStrength() bool { return m.Layers[0].Strength != nil }
+
 // New returns a model of the given shape whose weights are all zero.
-func New(token int, shapes []Shape) (*Model, error) {
+func New(format exact.Format, token int, shapes []Shape) (*Model, error) {
 	if err := checkShape(token, shapes); err != nil {
 		return nil, err
 	}
-	m := &Model{Token: token, Layers: make([]Layer, len(shapes))}
+	m := &Model{Format: format, Token: token, Layers: make([]Layer, len(shapes))}
 	for i, s := range shapes {
 		m.Layers[i] = newLayer(token, s)
+		m.Layers[i].Index = i
 	}
 	return m, nil
 }
@@ -89,11 +119,13 @@ func newLayer(token int, s Shape) Layer {
 	l := Layer{Shape: s}
 	switch s.Kind {
 	case Gather:
-		l.Linear, l.Hint = matrix(Channels, 3*(token+2)*(token+2)), make([]float32, Sources*Channels)
+		l.Linear = matrix(Channels, 3*(token+2)*(token+2))
+		l.Hint = make([]float32, Sources*Channels)
 	case Merge:
 		l.Linear = matrix(Channels, 4*Channels)
 	case Expand:
-		l.Linear, l.Skip = matrix(4*Channels, Channels), make([]float32, Channels)
+		l.Linear = matrix(4*Channels, Channels)
+		l.Skip = make([]float32, Channels)
 	case Head:
 		l.Linear = matrix(12*token*token, Channels)
 	case Block:
@@ -101,7 +133,8 @@ func newLayer(token int, s Shape) Layer {
 		for _, square := range []*Matrix{&l.Query, &l.Key, &l.Value, &l.Out} {
 			*square = matrix(Channels, Channels)
 		}
-		l.Up, l.Down = matrix(s.Hidden, Channels), matrix(Channels, s.Hidden)
+		l.Up = matrix(s.Hidden, Channels)
+		l.Down = matrix(Channels, s.Hidden)
 		l.Position = make([]float32, Heads*Offsets*Offsets)
 	}
 	return l
@@ -109,7 +142,8 @@ func newLayer(token int, s Shape) Layer {
 
 // PositionBias returns the bias of a head's score between two tokens of a window, each numbered row by row.
 func (l *Layer) PositionBias(head, query, key int) float32 {
-	dy, dx := query/Window-key/Window+Window-1, query%Window-key%Window+Window-1
+	dy := query/Window - key/Window + Window - 1
+	dx := query%Window - key%Window + Window - 1
 	return l.Position[(head*Offsets+dy)*Offsets+dx]
 }
 
@@ -120,6 +154,15 @@ func (l *Layer) MACs() int {
 	}
 	attention := 2 * Window * Window * Channels
 	return len(l.Conv.W) + 4*Channels*Channels + attention + len(l.Up.W) + len(l.Down.W)
+}
+
+// Shapes returns the stage list.
+func (m *Model) Shapes() []Shape {
+	shapes := make([]Shape, len(m.Layers))
+	for i := range shapes {
+		shapes[i] = m.Layers[i].Shape
+	}
+	return shapes
 }
 
 // Levels returns how many merges deep the network goes.

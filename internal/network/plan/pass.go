@@ -1,5 +1,5 @@
-// Package plan works out, as plain data, how a frame is run: the stages in order, where their data lies in the one
-// arena buffer, and how the frame is cut into tiles.
+// Package plan works out, as plain data, how a frame is run: a flat list of stages over named resources, where those
+// lie in memory, and how a large frame is cut into tiles.
 package plan
 
 import (
@@ -9,113 +9,111 @@ import (
 	"twofold/internal/pixels/frame"
 )
 
-// The stages that a YCbCr frame adds around the model's own.
-const (
-	Unpack model.Kind = "unpack" // YCbCr to frame.RGBA16, followed by as many bytes of what RGB cannot hold
-	Pack   model.Kind = "pack"   // frame.RGBA16 to YCbCr; its Skip is what Unpack wrote
-)
-
-// Region is a range of the arena that holds a grid: pixels in the layout of frame.Packed, or tokens row after row,
-// each of model.Channels FP8 codes.
-type Region struct {
-	Offset, Bytes int
-	Size          image.Point
-	Format        frame.Format // of pixels; zero for tokens
+// Form is all that decides which stages a model's pass has. The size of the picture does not.
+type Form struct {
+	Format frame.Format // of the input
+	// Display asks for the output, and for a preview of the input, as frame.RGBA8. Otherwise the output has the input's
+	// format.
+	Display bool
+	Fusion  Fusion
 }
 
-// Of returns the region's part of an arena.
-func (r Region) Of(arena []byte) []byte { return arena[r.Offset:][:r.Bytes] }
-
-// Frame views a region of pixels in an arena.
-func (r Region) Frame(arena []byte) frame.Frame { return frame.Packed(r.Format, r.Size, r.Of(arena)) }
-
-// Stage is one dispatch. It never writes a region that it reads.
-type Stage struct {
-	Name  string
-	Kind  model.Kind
-	Token int          // the model's token size
-	Layer *model.Layer // nil for Unpack and Pack
-	Index int          // of Layer in the model
-	In    Region
-	Skip  Region // expand: the tokens that entered the merge; head: the pixels that entered the gather
-	Out   Region
-}
-
-// Tokens returns the grid that the stage works over: for merge and expand, that of the lower level.
-func (s *Stage) Tokens() image.Point {
-	if s.Kind == model.Expand || s.Kind == model.Head {
-		return s.In.Size
+// OutputFormat returns the format of the upscaled picture.
+func (f Form) OutputFormat() frame.Format {
+	if f.Display {
+		return frame.RGBA8
 	}
-	return s.Out.Size
-}
-
-// MACs returns the multiply-adds that the stage needs, leaving out padding.
-func (s *Stage) MACs() int64 {
-	if s.Layer == nil {
-		return 0
-	}
-	return int64(s.Layer.MACs()) * int64(s.Tokens().X) * int64(s.Tokens().Y)
-}
-
-// Windows returns how many windows cover a block's tokens, across and down.
-func (s *Stage) Windows() image.Point {
-	return ceilDiv(s.In.Size.Add(image.Pt(s.Layer.Shift, s.Layer.Shift)), model.Window)
+	return f.Format
 }
 
 // Pass is the whole network over one picture, whose edges mirror.
 type Pass struct {
-	Model         *model.Model
-	Stages        []Stage
-	Input, Output Region // the pixels, at the picture's size and at twice that
-	Arena         int    // bytes
+	Model  *model.Model
+	Stages []Stage
+
+	// The external resources. Preview is nil unless the form asks for it.
+	Input, Output, Preview *Resource
+
+	Arena int // bytes of the transient and persistent resources
+	Bytes int // of all resources
 }
 
-// NewPass lays out the stages for a picture of the given format and size.
-func NewPass(m *model.Model, format frame.Format, size image.Point) *Pass {
-	var a arena
-	p := &Pass{Model: m, Input: a.pixels(format, size)}
-	current, skips := p.Input, []Region(nil)
-	// add appends a stage that reads current. A gather's or a merge's input lives on until its head or expansion.
-	add := func(s Stage) {
-		s.Token, s.In = m.Token, current
-		if s.Kind == model.Gather || s.Kind == model.Merge {
-			skips = append(skips, s.In)
-		} else {
-			a.free(s.In)
-		}
-		if s.Kind != model.Head { // Pack reads its Skip again
-			a.free(s.Skip)
-		}
-		p.Stages, current = append(p.Stages, s), s.Out
+// Externals lists the external resources.
+func (p *Pass) Externals() []*Resource {
+	if p.Preview == nil {
+		return []*Resource{p.Input, p.Output}
 	}
-	if format.Layout != frame.RGBA {
-		out := a.place(Region{Bytes: 2 * frame.PackedBytes(frame.RGBA16, size), Size: size, Format: frame.RGBA16})
-		add(Stage{Name: string(Unpack), Kind: Unpack, Out: out})
+	return []*Resource{p.Input, p.Output, p.Preview}
+}
+
+// NewPass lays out the stages for a picture of the given size.
+func NewPass(m *model.Model, form Form, size image.Point) *Pass {
+	p := &Pass{Model: m, Input: pixels(form.Format, size)}
+	p.Input.Name = "input"
+
+	rgb := p.Input
+	if form.Format.Layout != frame.RGBA {
+		rgb = p.addPixelStage("unpack", Unpack, pixels(frame.RGBA16, size), p.Input)
+		rgb.Bytes *= 2
 	}
-	for i := range m.Layers {
-		s := Stage{Name: m.Layers[i].Name, Kind: m.Layers[i].Kind, Layer: &m.Layers[i], Index: i}
-		if s.Kind == model.Expand || s.Kind == model.Head {
-			s.Skip, skips = skips[len(skips)-1], skips[:len(skips)-1]
-		}
-		switch s.Kind {
-		case model.Gather:
-			s.Out = a.tokens(ceilDiv(size, m.Token))
-		case model.Block:
-			s.Out = a.tokens(current.Size)
-		case model.Merge:
-			s.Out = a.tokens(ceilDiv(current.Size, 2))
-		case model.Expand:
-			s.Out = a.tokens(s.Skip.Size)
-		case model.Head:
-			s.Out = a.pixels(s.Skip.Format, size.Mul(2))
-		}
-		add(s)
+	if form.Display {
+		p.Preview = p.addPixelStage("preview", Show, pixels(frame.RGBA8, size), rgb)
 	}
-	if format.Layout != frame.RGBA {
-		add(Stage{Name: string(Pack), Kind: Pack, Skip: p.Stages[0].Out, Out: a.pixels(format, size.Mul(2))})
+	upscaled := p.addLayers(rgb)
+	output := pixels(form.OutputFormat(), upscaled.Size)
+	switch {
+	case upscaled.Format == output.Format:
+		p.Output = upscaled
+	case form.Display:
+		p.Output = p.addPixelStage("show", Show, output, upscaled)
+	default:
+		p.Output = p.addPixelStage("pack", Pack, output, upscaled, rgb)
 	}
-	p.Output, p.Arena = current, a.size
+
+	for _, external := range p.Externals() {
+		external.Lifetime = External
+	}
+	p.Stages = form.Fusion.apply(p.Stages)
+	p.placeResources()
 	return p
 }
 
-func ceilDiv(p image.Point, n int) image.Point { return p.Add(image.Pt(n-1, n-1)).Div(n) }
+func (p *Pass) addPixelStage(name string, kind model.Kind, output *Resource, inputs ...*Resource) *Resource {
+	output.Name = name
+	p.Stages = append(p.Stages, Stage{Name: name, Kind: kind, Inputs: inputs, Output: output, Grid: output.Size})
+	return output
+}
+
+// addLayers appends a stage for each layer of the model, and returns the upscaled pixels.
+func (p *Pass) addLayers(rgb *Resource) *Resource {
+	current := rgb
+	var entered []*Resource // the inputs of the merges that await their expansion
+	for i := range p.Model.Layers {
+		layer := &p.Model.Layers[i]
+		s := Stage{Name: layer.Name, Kind: layer.Kind, Layer: layer, Inputs: []*Resource{current}, Grid: current.Size}
+		switch layer.Kind {
+		case model.Gather:
+			s.Grid = Cover(rgb.Size, image.Pt(p.Model.Token, p.Model.Token))
+			s.Output = tokens(s.Grid)
+		case model.Block:
+			s.Output = tokens(s.Grid)
+		case model.Merge:
+			entered = append(entered, current)
+			s.Grid = Cover(current.Size, image.Pt(2, 2))
+			s.Output = tokens(s.Grid)
+		case model.Expand:
+			skip := entered[len(entered)-1]
+			entered = entered[:len(entered)-1]
+			s.Inputs = append(s.Inputs, skip)
+			s.Output = tokens(skip.Size)
+		case model.Head:
+			s.Inputs = append(s.Inputs, rgb)
+			s.Output = pixels(rgb.Format, rgb.Size.Mul(2))
+		}
+		s.MACs = int64(layer.MACs()) * int64(s.Grid.X) * int64(s.Grid.Y)
+		s.Output.Name = layer.Name
+		p.Stages = append(p.Stages, s)
+		current = s.Output
+	}
+	return current
+}

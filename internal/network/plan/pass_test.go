@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"twofold/internal/network/model"
@@ -43,72 +45,88 @@ func samples(each, most int) (all []sample) {
 	return all
 }
 
-func overlap(a, b plan.Region) bool {
+func overlap(a, b *plan.Resource) bool {
 	return max(a.Offset, b.Offset) < min(a.Offset+a.Bytes, b.Offset+b.Bytes)
 }
 
-// sources returns, for each stage, which earlier results it must find in In and Skip. Result 0 is the input, and result
-// i+1 that of stage i. A stage with no Skip has its In twice.
-func sources(p *plan.Pass) (reads [][2]int) {
-	var waiting []int
-	for i, s := range p.Stages {
-		skip := i
-		switch s.Kind {
-		case model.Gather, model.Merge:
-			waiting = append(waiting, i)
-		case model.Expand, model.Head:
-			skip, waiting = waiting[len(waiting)-1], waiting[:len(waiting)-1]
-		case plan.Pack:
-			skip = 1
-		}
-		reads = append(reads, [2]int{i, skip})
-	}
-	return reads
-}
-
 func TestNothingIsOverwrittenBeforeItsLastReader(t *testing.T) {
-	for _, c := range samples(40, 2000) {
-		p := plan.NewPass(c.model, c.format, c.size)
-		results := []plan.Region{p.Input}
-		for i, reads := range sources(p) {
-			s := p.Stages[i]
-			if s.In != results[reads[0]] || reads[1] != i && s.Skip != results[reads[1]] {
-				t.Fatalf("%v: %s reads the wrong regions", c, s.Name)
-			}
-			results = append(results, s.Out)
-			for _, read := range reads {
-				for _, later := range results[read+1:] {
-					if overlap(later, results[read]) {
-						t.Fatalf("%v: %+v is written over %+v, which %s reads", c, later, results[read], s.Name)
-					}
-				}
-			}
-			if s.Out.Offset%plan.Alignment != 0 || s.Out.Offset+s.Out.Bytes > p.Arena {
-				t.Fatalf("%v: %s writes %+v in an arena of %d bytes", c, s.Name, s.Out, p.Arena)
+	for n, c := range samples(40, 2000) {
+		form := plan.Form{Format: c.format, Display: n%3 == 0, Fusion: plan.Fusion{Gather: n&1 > 0, Expand: n&2 > 0, Head: n&4 > 0}}
+		p := plan.NewPass(c.model, form, c.size)
+		written := []*plan.Resource{p.Input}
+		survives := func(r *plan.Resource, reader string) {
+			at := slices.Index(written, r)
+			if at < 0 || slices.ContainsFunc(written[at+1:], func(later *plan.Resource) bool { return overlap(later, r) }) {
+				t.Fatalf("%v, %+v: %+v is not there for %s", c, form, r, reader)
 			}
 		}
-		if out := p.Output; out != results[len(results)-1] || out.Size != c.size.Mul(2) || out.Format != c.format {
-			t.Fatalf("%v: the output is %+v", c, out)
+		for _, s := range p.Stages {
+			written = append(written, s.Output)
+			for _, input := range s.Inputs {
+				survives(input, s.Name)
+			}
+			end := s.Output.Offset + s.Output.Bytes
+			inArena := s.Output.Lifetime != plan.External
+			if s.Output.Offset%plan.Alignment != 0 || end > p.Bytes || inArena != (end <= p.Arena) {
+				t.Fatalf("%v: %s writes %+v beside an arena of %d bytes", c, s.Name, s.Output, p.Arena)
+			}
+		}
+		for _, external := range p.Externals() {
+			survives(external, "the caller")
+		}
+		if p.Output.Size != c.size.Mul(2) || p.Output.Format != form.OutputFormat() {
+			t.Fatalf("%v: the output is %+v", c, p.Output)
 		}
 	}
 }
 
-func TestDeadRegionsAreReused(t *testing.T) {
+func TestStagesReadWhatTheyShould(t *testing.T) {
+	video := frame.Format{Layout: frame.YCbCr420, Depth: 8}
+	all := plan.Fusion{Gather: true, Expand: true, Head: true}
+	for _, c := range []struct {
+		outline string
+		form    plan.Form
+		want    string
+	}{
+		{"bv^", plan.Form{Format: frame.RGBA8},
+			"gather(input) block1(gather) merge2(block1) expand3(merge2 block1) head(expand3 input)"},
+		{"bv^b", plan.Form{Format: frame.RGBA8, Fusion: all},
+			"gather+block1(input) merge2(block1) expand3+block4+head(merge2 block1 input)"},
+		{"b", plan.Form{Format: video, Fusion: all},
+			"unpack(input) gather+block1+head(unpack unpack) pack(head unpack)"},
+		{"", plan.Form{Format: video, Display: true, Fusion: all},
+			"unpack(input) preview(unpack) gather(unpack) head(gather unpack) show(head)"},
+	} {
+		var stages []string
+		for _, s := range plan.NewPass(model.Random(1, 1, c.outline), c.form, image.Pt(9, 7)).Stages {
+			var inputs []string
+			for _, input := range s.Inputs {
+				inputs = append(inputs, input.Name)
+			}
+			stages = append(stages, fmt.Sprintf("%s(%s)", s.Name, strings.Join(inputs, " ")))
+		}
+		if got := strings.Join(stages, " "); got != c.want {
+			t.Errorf("%q, %+v:\n got %s\nwant %s", c.outline, c.form, got, c.want)
+		}
+	}
+}
+
+func TestDeadResourcesAreReused(t *testing.T) {
 	size := image.Pt(64, 64)
 	tokens := size.X * size.Y * model.Channels
 	for outline, grids := range map[string]float64{"bbbbbbbb": 2, "bbvbbbbbb^bb": 2.5} {
-		got := plan.NewPass(model.Random(1, 1, outline), frame.RGBA8, size).Arena
-		if most := frame.PackedBytes(frame.RGBA8, size) + int(grids*float64(tokens)); got > most {
+		got := plan.NewPass(model.Random(1, 1, outline), plan.Form{Format: frame.RGBA8}, size).Arena
+		if most := int(grids * float64(tokens)); got > most {
 			t.Errorf("%q takes %d bytes, and %d are enough", outline, got, most)
 		}
 	}
 }
 
 func TestStagesCountTheirWork(t *testing.T) {
-	p := plan.NewPass(model.Random(1, 2, "bbv^"), frame.RGBA8, image.Pt(25, 9))
+	p := plan.NewPass(model.Random(1, 2, "bbv^"), plan.Form{Format: frame.RGBA8}, image.Pt(25, 9))
 	const tokens, lower, block = 13 * 5, 7 * 3, 32*288 + 4*32*32 + 2*64*32 + 2*64*32
 	for i, want := range []int64{tokens * 32 * 48, tokens * block, tokens * block, lower * 32 * 128, lower * 128 * 32, tokens * 48 * 32} {
-		if got := p.Stages[i].MACs(); got != want {
+		if got := p.Stages[i].MACs; got != want {
 			t.Errorf("%s: %d multiply-adds, want %d", p.Stages[i].Name, got, want)
 		}
 	}

@@ -1,8 +1,18 @@
 package plan
 
 import (
+	"slices"
+
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
+)
+
+// How many input pixels beyond its own each of these stages reads.
+const (
+	unpackBorder = 4
+	gatherBorder = 1
+	headBorder   = 2
+	packBorder   = 2
 )
 
 // span is the range [lo, hi) along one axis.
@@ -34,20 +44,22 @@ func Margin(m *model.Model) int {
 // reach returns the input pixels that the output over the input pixels s depends on, along an axis of n pixels. It is
 // widened to the grid.
 func reach(m *model.Model, format frame.Format, s span, n int) span {
-	const headBorder, gatherBorder, packBorder, unpackBorder = 2, 1, 2, 4
 	if format.Layout != frame.RGBA {
 		s = s.grown(packBorder, n)
 	}
 	head := s.grown(headBorder, n)
-	for i, side := len(m.Layers)-1, m.Token; i >= 0; i-- {
+	// The walk goes from the head back to the gather. In between, s counts tokens, each side pixels long.
+	side := m.Token
+	for _, l := range slices.Backward(m.Layers) {
 		tokens := roundUp(n, side) / side
-		switch l := &m.Layers[i]; l.Kind {
+		switch l.Kind {
 		case model.Head:
 			s = span{s.lo / side, roundUp(s.hi, side) / side}
 		case model.Block:
 			s = s.snapped(model.Window, l.Shift).grown(1, tokens)
 		case model.Expand:
-			s, side = span{s.lo / 2, (s.hi + 1) / 2}, side*2
+			s = span{s.lo / 2, (s.hi + 1) / 2}
+			side *= 2
 		case model.Merge:
 			side /= 2
 			s = span{2 * s.lo, 2 * s.hi}.grown(0, roundUp(n, side)/side)

@@ -24,12 +24,12 @@ func noise(format frame.Format, size image.Point) frame.Frame {
 // upscale runs a plan on the CPU, which is quick enough to try every tile size.
 func upscale(t *testing.T, m *model.Model, src frame.Frame, tile int) frame.Frame {
 	t.Helper()
-	cpu, err := cpu.New("")
+	cpu, err := cpu.New("", m)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer cpu.Close()
-	p, err := plan.New(m, src.Format, src.Size, tile, cpu.Limits())
+	p, err := plan.New(m, plan.Form{Format: src.Format}, src.Size, tile, cpu.Memory())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,19 +10,14 @@ import (
 )
 
 const (
-	// maxArena keeps offsets within the shaders' 32-bit arithmetic. Larger tiles would save under 10% of the work.
-	maxArena = 1 << 30
+	// maxBytes keeps offsets within the shaders' 32-bit arithmetic. Larger tiles would save under 10% of the work.
+	maxBytes = 1 << 30
 	// maxTile keeps a dispatch within the 65535 workgroups along an axis that every Vulkan device allows.
 	maxTile = 1 << 15
 )
 
-// ErrNoRoom means that not even the smallest tile fits the arena.
+// ErrNoRoom means that not even the smallest tile fits the memory.
 var ErrNoRoom = errors.New("too little memory for the smallest tile")
-
-// Limits is what a device allows.
-type Limits struct {
-	Arena int // bytes
-}
 
 // Tile is a part of a frame that is run as a picture of its own. Its margin makes Keep equal to the untiled result.
 type Tile struct {
@@ -35,12 +30,12 @@ type Tile struct {
 // Plan is how one frame is run.
 type Plan struct {
 	Tiles []Tile
-	Arena int // the largest of any pass
+	Bytes int // of the largest pass
 }
 
-// New plans a frame. Tiles keep at most tile input pixels a side, rounded up to Grid; if tile is 0, or too large for
-// the limits, they are as large as fits.
-func New(m *model.Model, format frame.Format, size image.Point, tile int, limits Limits) (*Plan, error) {
+// New plans a frame whose passes take at most so many bytes of memory. Tiles keep at most tile input pixels a side,
+// rounded up to Grid. If tile is 0, or too large for the memory, they are as large as fits.
+func New(m *model.Model, form Form, size image.Point, tile, memory int) (*Plan, error) {
 	if size.X < 1 || size.Y < 1 {
 		return nil, fmt.Errorf("a frame of %dx%d pixels is empty", size.X, size.Y)
 	}
@@ -50,18 +45,18 @@ func New(m *model.Model, format frame.Format, size image.Point, tile int, limits
 	grid := Grid(m)
 	side := image.Pt(roundUp(min(tile, size.X), grid), roundUp(min(tile, size.Y), grid))
 	for {
-		columns, rows := cut(m, format, size.X, side.X), cut(m, format, size.Y, side.Y)
-		largest := NewPass(m, format, image.Pt(widest(columns), widest(rows)))
-		if largest.Arena <= min(limits.Arena, maxArena) {
-			return assemble(largest, columns, rows), nil
-		}
+		columns := cut(m, form.Format, size.X, side.X)
+		rows := cut(m, form.Format, size.Y, side.Y)
+		needed := NewPass(m, form, image.Pt(widest(columns), widest(rows))).Bytes
 		switch {
+		case needed <= min(memory, maxBytes):
+			return assemble(m, form, columns, rows), nil
 		case side.X > side.Y:
 			side.X = narrower(side.X, size.X, grid)
 		case side.Y > grid:
 			side.Y = narrower(side.Y, size.Y, grid)
 		default:
-			return nil, fmt.Errorf("%w: it needs %d bytes, and %d are allowed", ErrNoRoom, largest.Arena, limits.Arena)
+			return nil, fmt.Errorf("%w: it needs %d bytes, and %d are allowed", ErrNoRoom, needed, memory)
 		}
 	}
 }
@@ -92,19 +87,19 @@ func widest(strips []strip) int {
 	return width
 }
 
-func assemble(largest *Pass, columns, rows []strip) *Plan {
+func assemble(m *model.Model, form Form, columns, rows []strip) *Plan {
 	p := &Plan{}
-	passes := map[image.Point]*Pass{largest.Input.Size: largest}
+	passes := map[image.Point]*Pass{}
 	for _, y := range rows {
 		for _, x := range columns {
 			in := image.Rect(x.in.lo, y.in.lo, x.in.hi, y.in.hi)
 			out := image.Rect(2*x.keep.lo, 2*y.keep.lo, 2*x.keep.hi, 2*y.keep.hi)
 			if passes[in.Size()] == nil {
-				passes[in.Size()] = NewPass(largest.Model, largest.Input.Format, in.Size())
+				passes[in.Size()] = NewPass(m, form, in.Size())
 			}
 			pass := passes[in.Size()]
 			p.Tiles = append(p.Tiles, Tile{Pass: pass, In: in, Keep: out.Sub(in.Min.Mul(2)), Out: out})
-			p.Arena = max(p.Arena, pass.Arena)
+			p.Bytes = max(p.Bytes, pass.Bytes)
 		}
 	}
 	return p

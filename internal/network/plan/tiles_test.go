@@ -12,24 +12,24 @@ import (
 	"twofold/internal/pixels/frame"
 )
 
-var unlimited = plan.Limits{Arena: math.MaxInt32}
+const unlimited = math.MaxInt32
 
 func TestTilesCoverTheFrameWithinTheLimits(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, c := range samples(40, 1000) {
-		whole := plan.NewPass(c.model, c.format, c.size).Arena
-		limits, tile := plan.Limits{Arena: whole/8 + random.IntN(whole)}, random.IntN(2)*random.IntN(500)
-		p, err := plan.New(c.model, c.format, c.size, tile, limits)
+		whole := plan.NewPass(c.model, plan.Form{Format: c.format}, c.size).Bytes
+		memory, tile := whole/8+random.IntN(whole), random.IntN(2)*random.IntN(500)
+		p, err := plan.New(c.model, plan.Form{Format: c.format}, c.size, tile, memory)
 		if errors.Is(err, plan.ErrNoRoom) {
-			if smallest, _ := plan.New(c.model, c.format, c.size, 1, unlimited); smallest.Arena <= limits.Arena {
-				t.Fatalf("%v: %v, though tiles of %d bytes exist", c, err, smallest.Arena)
+			if smallest, _ := plan.New(c.model, plan.Form{Format: c.format}, c.size, 1, unlimited); smallest.Bytes <= memory {
+				t.Fatalf("%v: %v, though tiles of %d bytes exist", c, err, smallest.Bytes)
 			}
 			continue
 		}
-		if err != nil || p.Arena > limits.Arena {
-			t.Fatalf("%v, tile %d, limit %d: plan %+v, error %v", c, tile, limits.Arena, p, err)
+		if err != nil || p.Bytes > memory {
+			t.Fatalf("%v, tile %d, limit %d: plan %+v, error %v", c, tile, memory, p, err)
 		}
-		if tile == 0 && whole <= limits.Arena && len(p.Tiles) != 1 {
+		if tile == 0 && whole <= memory && len(p.Tiles) != 1 {
 			t.Errorf("%v: %d tiles, though the whole frame fits", c, len(p.Tiles))
 		}
 		checkTiles(t, c, p, tile)
@@ -47,7 +47,7 @@ func checkTiles(t *testing.T, c sample, p *plan.Plan, side int) {
 			t.Fatalf("%v: a tile keeps %v, want %d a side", c, kept, side)
 		case tile.In.Min.X%grid != 0 || tile.In.Min.Y%grid != 0 || !tile.In.In(image.Rectangle{Max: c.size}):
 			t.Fatalf("%v: a tile reads %v", c, tile.In)
-		case tile.Pass.Input.Size != tile.In.Size() || tile.Pass.Arena > p.Arena:
+		case tile.Pass.Input.Size != tile.In.Size() || tile.Pass.Bytes > p.Bytes:
 			t.Fatalf("%v: tile %v has the wrong pass", c, tile.In)
 		}
 		if next.X = tile.Out.Max.X; next.X == 2*c.size.X {
@@ -62,14 +62,14 @@ func checkTiles(t *testing.T, c sample, p *plan.Plan, side int) {
 func TestHugeFramesStayWithinWhatShadersCanAddress(t *testing.T) {
 	m := model.Random(1, 1, "bbvbb^bb")
 	for _, size := range []image.Point{{30000, 30000}, {1 << 22, 1}, {1, 1 << 22}} {
-		p, err := plan.New(m, frame.RGBA16, size, math.MaxInt, unlimited)
+		p, err := plan.New(m, plan.Form{Format: frame.RGBA16}, size, math.MaxInt, unlimited)
 		if err != nil {
 			t.Fatal(err)
 		}
 		checkTiles(t, sample{m, "", frame.RGBA16, size}, p, 0)
 		for _, tile := range p.Tiles {
-			if p.Arena > 1<<30 || max(tile.In.Dx(), tile.In.Dy()) > 65535 {
-				t.Fatalf("%v: tile %v in an arena of %d bytes", size, tile.In, p.Arena)
+			if p.Bytes > 1<<30 || max(tile.In.Dx(), tile.In.Dy()) > 65535 {
+				t.Fatalf("%v: tile %v in an arena of %d bytes", size, tile.In, p.Bytes)
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func TestHugeFramesStayWithinWhatShadersCanAddress(t *testing.T) {
 
 func TestEmptyFramesAreRefused(t *testing.T) {
 	for _, size := range []image.Point{{0, 5}, {5, 0}, {-1, -1}} {
-		if _, err := plan.New(model.Random(1, 1, ""), frame.RGBA8, size, 0, unlimited); err == nil {
+		if _, err := plan.New(model.Random(1, 1, ""), plan.Form{Format: frame.RGBA8}, size, 0, unlimited); err == nil {
 			t.Errorf("%v was planned", size)
 		}
 	}

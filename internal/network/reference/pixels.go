@@ -47,7 +47,7 @@ func setPixel(f frame.Frame, x, y int, c colour) {
 // gather makes the token at (x, y) from its pixels and a border of one, row by row, as opponent colours widened to 16
 // bits. Each is given as its difference from the token's first pixel; that one, as a quarter of its difference from
 // mid-grey.
-func gather(l *model.Layer, token int, source model.Source, in frame.Frame, out tokens, x, y int) {
+func gather(l *model.Layer, token int, bias []float32, in frame.Frame, out tokens, x, y int) {
 	widen, side := 0xffff/white(in), token+2
 	first := pixel(in, token*x, token*y).opponent()
 	midGrey := colour{1 << 17, 0, 0}
@@ -59,10 +59,10 @@ func gather(l *model.Layer, token int, source model.Source, in frame.Frame, out 
 			if dx == 0 && dy == 0 {
 				feature = float32(widen*v-midGrey[c]) * 0x1p-18
 			}
-			features = append(features, exact.Q8(feature))
+			features = append(features, exact.Feature(feature))
 		}
 	}
-	out.set(x, y, add(apply(&l.Linear, features), l.Hint[int(source)*model.Channels:]))
+	out.set(x, y, add(apply(&l.Linear, features), bias))
 }
 
 // catmullRom holds the taps, in 128ths, of the two output pixels of an input pixel along an axis, from 2 before it.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"twofold/internal/network/backend"
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/network/reference"
@@ -38,13 +39,13 @@ func draw(format frame.Format, size image.Point, paint func(x, y int) [3]int) fr
 
 func newJob(m *model.Model, src frame.Frame) *backend.Job {
 	dst := frame.New(src.Format, src.Size.Mul(2))
-	return &backend.Job{Pass: plan.NewPass(m, src.Format, src.Size), Src: src, Dst: dst, Keep: dst.Bounds()}
+	return &backend.Job{Pass: plan.NewPass(m, plan.Form{Format: src.Format}, src.Size), Src: src, Dst: dst, Keep: dst.Bounds()}
 }
 
 func upscale(t *testing.T, m *model.Model, source model.Source, src frame.Frame) []byte {
 	t.Helper()
 	job := newJob(m, src)
-	job.Source = source
+	job.Parameters.Source = source
 	if err := (reference.Backend{}).Run(t.Context(), job); err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +120,7 @@ func TestGreyStaysGrey(t *testing.T) {
 
 // Catmull-Rom reproduces a ramp, so this pins where output pixels lie: a quarter of a pixel either side of the input's.
 func TestAModelOfZerosInterpolates(t *testing.T) {
-	m, err := model.New(1, []model.Shape{{Name: "in", Kind: model.Gather}, {Name: "out", Kind: model.Head}})
+	m, err := model.New(exact.Format2, 1, []model.Shape{{Name: "in", Kind: model.Gather}, {Name: "out", Kind: model.Head}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,7 +155,7 @@ func TestTheHintCountsAndAlphaDoesNot(t *testing.T) {
 func TestCancellingStopsAfterTheStage(t *testing.T) {
 	job, stages := newJob(model.Random(1, 1, "b"), draw(frame.RGBA8, image.Pt(2, 2), noise(1))), 0
 	ctx, cancel := context.WithCancel(t.Context())
-	job.Trace = func(int, []byte) { stages++; cancel() }
+	job.Trace = func(*plan.Stage, []byte) { stages++; cancel() }
 	if err := (reference.Backend{}).Run(ctx, job); !errors.Is(err, context.Canceled) || stages != 1 {
 		t.Errorf("got %v after %d stages", err, stages)
 	}

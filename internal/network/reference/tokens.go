@@ -10,8 +10,9 @@ import (
 
 // tokens is a grid of tokens in the arena.
 type tokens struct {
-	codes []byte
-	size  image.Point
+	codes  []byte
+	size   image.Point
+	format exact.Format
 }
 
 // at returns the token at a position, mirrored into the grid.
@@ -19,7 +20,7 @@ func (t tokens) at(x, y int) []float32 {
 	codes := t.codes[(frame.Mirror(y, t.size.Y)*t.size.X+frame.Mirror(x, t.size.X))*model.Channels:]
 	values := make([]float32, model.Channels)
 	for c := range values {
-		values[c] = exact.Decode(codes[c]) * exact.ActivationScale
+		values[c] = t.format.Load(codes[c])
 	}
 	return values
 }
@@ -39,7 +40,7 @@ func (t tokens) set(x, y int, sums []float32) {
 		return
 	}
 	for c, sum := range sums {
-		t.codes[(y*t.size.X+x)*model.Channels+c] = exact.Encode(exact.Q8(sum) / exact.ActivationScale)
+		t.codes[(y*t.size.X+x)*model.Channels+c] = t.format.Store(t.format.Q8(sum))
 	}
 }
 

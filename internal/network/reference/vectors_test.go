@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"slices"
 	"testing"
 
 	"twofold/internal/network/backend"
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/network/reference"
@@ -19,13 +21,13 @@ import (
 // `python -m train.vectors internal/network/reference/testdata` writes them.
 type vector struct {
 	Width, Height, Depth int
-	Source               model.Source
-	Pixels               []byte
-	Stages               []string
+	model.Parameters
+	Pixels []byte
+	Stages []string
 }
 
 func TestMatchesTheTrainer(t *testing.T) {
-	for _, name := range []string{"token1", "token2"} {
+	for _, name := range []string{"token1", "token2", "format2/token1", "format2/token2", "format2/strength"} {
 		m, vectors := readVectors(t, "testdata/"+name)
 		for _, v := range vectors {
 			t.Run(fmt.Sprintf("%s/%dx%d/%d", name, v.Width, v.Height, v.Depth), func(t *testing.T) { v.check(t, m) })
@@ -55,9 +57,17 @@ func (v vector) check(t *testing.T, m *model.Model) {
 	format, size := frame.Format{Layout: frame.RGBA, Depth: v.Depth}, image.Pt(v.Width, v.Height)
 	var hashes []string
 	job := &backend.Job{
-		Pass: plan.NewPass(m, format, size), Source: v.Source, Src: frame.Packed(format, size, v.Pixels),
+		Pass: plan.NewPass(m, plan.Form{Format: format}, size), Parameters: v.Parameters, Src: frame.Packed(format, size, v.Pixels),
 		Keep: image.Rectangle{Max: size.Mul(2)}, Dst: frame.New(format, size.Mul(2)),
-		Trace: func(_ int, out []byte) { hashes = append(hashes, fmt.Sprintf("%x", sha256.Sum256(out))) },
+		Trace: func(stage *plan.Stage, output []byte) {
+			output = slices.Clone(output)
+			for i := range output {
+				if stage.Output.HoldsTokens() { // The trainer hashes E4M3 codes in either format.
+					output[i] = exact.Format1.Store(m.Format.Load(output[i]))
+				}
+			}
+			hashes = append(hashes, fmt.Sprintf("%x", sha256.Sum256(output)))
+		},
 	}
 	if err := (reference.Backend{}).Run(t.Context(), job); err != nil {
 		t.Fatal(err)

@@ -28,8 +28,12 @@ const neutral = 1 << 15
 type Conversion struct {
 	Depth        int32
 	Across, Down Sampling
-	Black        int32
+	Coefficients
+}
 
+// Coefficients holds the numbers of a matrix and a range.
+type Coefficients struct {
+	Black int32
 	// To RGB: the gain of luma, and what each chroma adds to a primary.
 	Gain, CrToR, CbToG, CrToG, CbToB int32
 	// From RGB. Chroma is made from the differences to green, so that grey has none.
@@ -42,7 +46,8 @@ var lumaWeights = [...][2]int64{frame.BT709: {2126, 722}, frame.BT601: {2990, 11
 // NewConversion works out the numbers for a YCbCr format.
 func NewConversion(f frame.Format) Conversion {
 	const one, white = 10000, 0xffff
-	c := Conversion{Depth: int32(f.Depth), Black: 16 << 8}
+	c := Conversion{Depth: int32(f.Depth)}
+	c.Black = 16 << 8
 	c.Across, c.Down = samplings(f)
 	luma, chroma := int64(219<<8), int64(224<<8) // the distances between the nominal ends
 	if f.FullRange {

@@ -9,35 +9,28 @@ package ycbcr
 import (
 	"encoding/binary"
 
-	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
 )
 
-// Run computes the rows [first, end) of an Unpack or Pack stage's output, and the chroma rows that start on them.
-// Calls for separate ranges may run at once. It allocates nothing.
-func Run(s *plan.Stage, arena []byte, first, end int) {
-	if s.Kind == plan.Unpack {
-		c, src := NewConversion(s.In.Format), s.In.Frame(arena)
-		rgb, rest := s.Out.Frame(arena), remainders(s.Out, arena)
-		for y := first; y < end; y++ {
-			c.unpackRow(rgb.Row(0, y), rest.Row(0, y), &src, y)
-		}
-		return
-	}
-	c, dst := NewConversion(s.Out.Format), s.Out.Frame(arena)
-	rgb, rest := s.In.Frame(arena), remainders(s.Skip, arena)
+// Unpack computes the rows [first, end) of rgb and of the remainders, which are both frame.RGBA16, from src. A pixel of
+// remainders is four little-endian signed 16-bit numbers: those of Y, Cb and Cr, and zero.
+func Unpack(rgb, remainders, src frame.Frame, first, end int) {
+	c := NewConversion(src.Format)
 	for y := first; y < end; y++ {
-		c.packLuma(&dst, &rgb, &rest, y)
-		if c.Down == Full || y%2 == 0 {
-			c.packChroma(&dst, &rgb, &rest, y)
-		}
+		c.unpackRow(rgb.Row(0, y), remainders.Row(0, y), &src, y)
 	}
 }
 
-// remainders returns the second half of what Unpack writes. A pixel is four little-endian signed 16-bit numbers: the
-// remainders of Y, Cb and Cr, and zero.
-func remainders(r plan.Region, arena []byte) frame.Frame {
-	return frame.Packed(frame.RGBA16, r.Size, r.Of(arena)[r.Bytes/2:])
+// Pack computes the rows [first, end) of dst, and the chroma rows that start on them, from the upscaled rgb and the
+// input's remainders.
+func Pack(dst, rgb, remainders frame.Frame, first, end int) {
+	c := NewConversion(dst.Format)
+	for y := first; y < end; y++ {
+		c.packLuma(&dst, &rgb, &remainders, y)
+		if c.Down == Full || y%2 == 0 {
+			c.packChroma(&dst, &rgb, &remainders, y)
+		}
+	}
 }
 
 // pixelBytes is the size of a pixel of RGB, and of its remainders.

@@ -5,10 +5,9 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
-	"twofold/internal/network/model"
-	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
 )
 
@@ -25,26 +24,38 @@ func formats() (all []frame.Format) {
 	return all
 }
 
-var anyModel = model.Random(1, 1, "b")
-
 // rig is the two stages with a bilinear enlargement in place of the network.
 type rig struct {
-	unpack, pack *plan.Stage
-	arena        []byte
+	src, small, remainders, large, dst frame.Frame
 	Conversion
 }
 
 func newRig(f frame.Format, size image.Point) *rig {
-	pass := plan.NewPass(anyModel, f, size)
-	return &rig{&pass.Stages[0], &pass.Stages[len(pass.Stages)-1], make([]byte, pass.Arena), NewConversion(f)}
+	return &rig{
+		src:        frame.New(f, size),
+		small:      frame.New(frame.RGBA16, size),
+		remainders: frame.New(frame.RGBA16, size),
+		large:      frame.New(frame.RGBA16, size.Mul(2)),
+		dst:        frame.New(f, size.Mul(2)),
+		Conversion: NewConversion(f),
+	}
+}
+
+func (r *rig) unpack() { Unpack(r.small, r.remainders, r.src, 0, r.src.Size.Y) }
+
+func (r *rig) pack(first, end int) { Pack(r.dst, r.large, r.remainders, first, end) }
+
+// packed returns a copy of all that Pack writes, padding included.
+func (r *rig) packed() []byte {
+	return slices.Concat(r.dst.Planes[0].Pix, r.dst.Planes[1].Pix, r.dst.Planes[2].Pix)
 }
 
 // run upscales the frame whose samples are given, and returns the result.
 func (r *rig) run(sample func(plane, x, y int) int) frame.Frame {
-	src := r.unpack.In.Frame(r.arena)
+	src := r.src
 	eachSample(src, func(p, x, y int) { r.store(src.Row(p, y), x, int32(sample(p, x, y))<<(20-r.Depth)) })
-	Run(r.unpack, r.arena, 0, src.Size.Y)
-	small, large := r.unpack.Out.Frame(r.arena), r.pack.In.Frame(r.arena)
+	r.unpack()
+	small, large := r.small, r.large
 	eachSample(large, func(_, x, y int) {
 		x0, x1 := between(x, small.Size.X, Full)
 		y0, y1 := between(y, small.Size.Y, Full)
@@ -54,8 +65,8 @@ func (r *rig) run(sample func(plane, x, y int) int) frame.Frame {
 			large.Row(0, y)[8*x+c], large.Row(0, y)[8*x+c+1] = byte(v>>8), byte(v)
 		}
 	})
-	Run(r.pack, r.arena, 0, large.Size.Y)
-	return r.pack.Out.Frame(r.arena)
+	r.pack(0, large.Size.Y)
+	return r.dst
 }
 
 func (r *rig) code(f frame.Frame, plane, x, y int) int {
@@ -105,7 +116,7 @@ func TestTheNetworkSeesTrueRGB(t *testing.T) {
 		y, cb, cr := (codes[0]-black)/lumaSpan, (codes[1]-128*unit)/chromaSpan, (codes[2]-128*unit)/chromaSpan
 		red, blue := y+2*(1-kr)*cr, y+2*(1-kb)*cb
 		r.run(func(p, _, _ int) int { return int(codes[p]) })
-		gotR, gotG, gotB := colourAt(r.unpack.Out.Of(r.arena), 0)
+		gotR, gotG, gotB := colourAt(r.small.Row(0, 0), 0)
 		for c, want := range [3]float64{red, (y - kr*red - kb*blue) / (1 - kr - kb), blue} {
 			if got := float64([3]int32{gotR, gotG, gotB}[c]); math.Abs(got-want*0xffff) > 6 {
 				t.Errorf("%+v: primary %d is %.0f, want %.0f", f, c, got, want*0xffff)
@@ -162,14 +173,16 @@ func TestRowsMayBeSplitAndLeaveNothingStale(t *testing.T) {
 	for _, f := range formats() {
 		r := newRig(f, image.Pt(7, 5))
 		r.run(func(p, x, y int) int { return (p*91 + x*x*37 + y*53) % 256 << (f.Depth - 8) })
-		want := bytes.Clone(r.pack.Out.Of(r.arena))
-		copy(r.pack.Out.Of(r.arena), bytes.Repeat([]byte{0xaa}, len(want)))
+		want := r.packed()
+		for _, plane := range r.dst.Planes {
+			copy(plane.Pix, bytes.Repeat([]byte{0xaa}, len(want)))
+		}
 		allocations := testing.AllocsPerRun(1, func() {
-			for y := range r.pack.Out.Size.Y {
-				Run(r.pack, r.arena, y, y+1)
+			for y := range r.dst.Size.Y {
+				r.pack(y, y+1)
 			}
 		})
-		if allocations != 0 || !bytes.Equal(r.pack.Out.Of(r.arena), want) {
+		if allocations != 0 || !bytes.Equal(r.packed(), want) {
 			t.Fatalf("%+v: row by row gives other bytes, or allocates (%v)", f, allocations)
 		}
 	}
@@ -177,11 +190,11 @@ func TestRowsMayBeSplitAndLeaveNothingStale(t *testing.T) {
 
 func Benchmark720p(b *testing.B) {
 	r := newRig(frame.Format{Layout: frame.YCbCr420, Depth: 8}, image.Pt(1280, 720))
-	for _, s := range []*plan.Stage{r.unpack, r.pack} {
-		b.Run(s.Name, func(b *testing.B) {
+	for name, run := range map[string]func(){"unpack": r.unpack, "pack": func() { r.pack(0, r.dst.Size.Y) }} {
+		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				Run(s, r.arena, 0, s.Out.Size.Y)
+				run()
 			}
 		})
 	}

@@ -1,39 +1,48 @@
 package kernels
 
-// Probe is a dispatch that measures a ceiling of the device.
+import (
+	"image"
+
+	"twofold/internal/network/exact"
+	"twofold/internal/vulkan/vk"
+)
+
+// Probe is one dispatch outside any plan, which measures or checks a device.
 type Probe struct {
-	Shader     Shader
+	Dispatch
 	Weights    []byte
+	Arena      []byte // what the arena starts with; the rest is undefined
 	ArenaBytes int
-	Push       Push
-	Groups     int
-	Work       int64 // multiply-adds, or bytes read plus bytes written
+
+	Work int64  // of a measurement: multiply-adds, or bytes read plus bytes written
+	Want []byte // of a check: what Stage.Result must then hold
 }
 
 // Peak returns a dispatch of nothing but multiply-adds in the units that the variant uses, in that many workgroups.
-func (v Variant) Peak(c Caps, groups int) Probe {
-	const rounds, chains, threads = 1024, 8, 64
-	b := &blob{Variant: v.owner("peak")}
-	value := func(o, i int) float32 { return float32((o*7+i*3)%15-7) / 8 }
-	perChain := threads
-	if b.tile > 0 {
-		b.operand(value, 2*b.tile, b.tile)
-		perChain = threads / b.Lanes * b.tile * b.tile * b.tile
-	} else {
-		b.columns(value, 4, threads)
-	}
+func (v Variant) Peak(a vk.Adapter, groups int) Probe {
+	b := &blob{variant: v.owner(peakSource)}
+	b.panel(hardMatrix(exact.Format2).Row, 0)
+	const panelWork = 64 * channels * channels
 	return Probe{
-		Shader: v.shader("peak", c, rounds), Weights: b.bytes, ArenaBytes: quad, Groups: groups,
-		Work: int64(groups) * rounds * chains * int64(perChain),
+		Dispatch:   Dispatch{Shader: v.shader(peakSource, a, exact.Format2), Groups: image.Pt(groups, 1)},
+		Weights:    b.bytes,
+		ArenaBytes: quad,
+		Work:       int64(groups) * peakRounds * panelWork,
 	}
 }
 
 // Copy returns a dispatch that copies that many mebibytes, at most 255, within the arena.
-func Copy(c Caps, mebibytes int) Probe {
+func Copy(mebibytes int) Probe {
 	const groupBytes = 4096
 	bytes := mebibytes << 20
 	return Probe{
-		Shader: row(common).shader("copy", c), Weights: make([]byte, quad), ArenaBytes: 2 * bytes,
-		Push: Push{2: uint32(bytes)}, Groups: bytes / groupBytes, Work: 2 * int64(bytes),
+		Dispatch: Dispatch{
+			Shader: Shader{Module: Variant{}.module(copySource)},
+			Stage:  Stage{Result: Grid{Offset: uint32(bytes)}},
+			Groups: image.Pt(bytes/groupBytes, 1),
+		},
+		Weights:    make([]byte, quad),
+		ArenaBytes: 2 * bytes,
+		Work:       2 * int64(bytes),
 	}
 }

@@ -3,92 +3,151 @@ package kernels
 import (
 	"fmt"
 	"image"
+	"slices"
 
+	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
+	"twofold/internal/pixels/ycbcr"
+	"twofold/internal/vulkan/vk"
 )
 
 // Shader is all that a pipeline is made from.
 type Shader struct {
-	Name      string
-	Key       string // equal for equal pipelines on one device
-	SPIRV     []byte
-	Constants []uint32 // by specialisation id
-	Lanes     int      // the subgroup size to require, with full subgroups, or 0
+	Module    Module
+	Constants Constants
 }
 
-// Common returns the SPIR-V of a source that has no variants.
-func Common(source string) []byte { return embedded("spv/" + common + "." + source + ".spv") }
+// Key is equal for equal pipelines on one device.
+func (s Shader) Key() string { return fmt.Sprint(s.Module.Name, s.Constants) }
 
-func (v Variant) shader(source string, c Caps, constants ...uint32) Shader {
+// Specialisation returns the constants by their id.
+func (s Shader) Specialisation() []uint32 { return wordsOf(s.Constants) }
+
+// SPIRV returns the module as a device gets it.
+func (s Shader) SPIRV(a vk.Adapter) []byte {
+	module := s.Module.SPIRV()
+	if a.Kind == vk.Software {
+		rollLoops(module)
+	}
+	return declareRounding(module, a)
+}
+
+// shader returns a source's shader with the constants that come from the device and the model's format.
+func (v Variant) shader(source string, a vk.Adapter, format exact.Format) Shader {
 	owner := v.owner(source)
-	name := owner.Name + "." + source
-	return Shader{
-		Name: name, Key: fmt.Sprint(name, constants), Constants: constants, Lanes: owner.Lanes,
-		SPIRV: declareRounding(embedded("spv/"+name+".spv"), c),
+	c := Constants{
+		Format:        int32(format.Version),
+		MaxActivation: format.MaxActivation,
+		MinNormal:     format.MinNormal,
+		ShareSteps:    format.ShareSteps,
+		Token:         1,
+		Lanes:         int32(owner.SubgroupSize(a)),
 	}
+	if owner.Body == Matrices {
+		shape, _ := owner.Shape(a)
+		c.MatrixM = int32(shape.M)
+		c.MatrixN = int32(shape.N)
+		c.MatrixK = int32(shape.K)
+	}
+	return Shader{v.module(source), c}
 }
 
-// source names the shader that runs a kind of stage.
-func (v Variant) source(kind model.Kind) string {
-	switch {
-	case kind != model.Block:
-		return string(kind)
-	case v.tile == 0:
-		return "rr2_w_portable"
-	default:
-		return "rr2_w"
-	}
+// Dispatch is how a stage is run.
+type Dispatch struct {
+	Shader Shader // does not depend on the frame's size
+	Stage  Stage
+	Groups image.Point
 }
 
-// Shader returns the shader of a stage. It does not depend on the frame's size.
-func (v Variant) Shader(s plan.Stage, c Caps) Shader {
-	var constants []uint32
-	switch s.Kind {
-	case model.Block:
-		constants = []uint32{uint32(s.Layer.Hidden)}
-	case model.Gather:
-		constants = []uint32{uint32(s.Token), uint32(s.In.Format.Depth)}
-	case model.Head:
-		constants = []uint32{uint32(s.Token), uint32(s.Out.Format.Depth)}
-	case plan.Unpack, plan.Pack:
-		constants = ycbcrConstants(s)
-	}
-	return v.shader(v.source(s.Kind), c, constants...)
+// kind is what the shaders need to know of a kind of stage.
+type kind struct {
+	source string
+	// groups returns how many workgroups a stage has.
+	groups func(s *plan.Stage) image.Point
+	// specialise sets the constants that the kind's own code uses. A fused block does so for each of its layers.
+	specialise func(c *Constants, m *model.Model, s *plan.Stage)
 }
 
-// Push is a dispatch's push constants.
-type Push = [32]uint32
-
-// Dispatch returns a stage's push constants, as stage.glsl declares them, and its count of workgroups. The offsets are
-// those that Weights returned.
-func (v Variant) Dispatch(s plan.Stage, offsets []uint32, source model.Source) (push Push, groupsX, groupsY uint32) {
-	for i, r := range []plan.Region{s.In, s.Skip, s.Out} {
-		push[i], push[4+2*i], push[5+2*i] = uint32(r.Offset), uint32(r.Size.X), uint32(r.Size.Y)
-	}
-	if s.Layer != nil {
-		push[3], push[10], push[11] = offsets[s.Index], uint32(s.Layer.Shift), uint32(source)
-	}
-	groups := v.groups(s)
-	return push, uint32(groups.X), uint32(groups.Y)
+var kinds = map[model.Kind]kind{
+	model.Gather: {gatherSource, windowGroups, func(c *Constants, m *model.Model, s *plan.Stage) {
+		c.Token = int32(m.Token)
+		c.Depth = int32(s.Inputs[0].Format.Depth)
+	}},
+	model.Block: {blockSource, windowGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
+		c.Hidden = int32(s.Layer.Hidden)
+		if s.Before != nil {
+			c.Before = int32(slices.Index(befores, s.Before.Kind))
+		}
+		if s.After != nil {
+			c.FusedHead = 1
+		}
+	}},
+	model.Merge:  {mergeSource, windowGroups, func(*Constants, *model.Model, *plan.Stage) {}},
+	model.Expand: {expandSource, windowGroups, func(*Constants, *model.Model, *plan.Stage) {}},
+	model.Head: {headSource, windowGroups, func(c *Constants, m *model.Model, s *plan.Stage) {
+		c.Token = int32(m.Token)
+		c.Depth = int32(s.Output.Format.Depth)
+	}},
+	plan.Unpack: {unpackSource, pixelGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
+		c.setConversion(s.Inputs[0])
+	}},
+	plan.Pack: {packSource, chromaWordGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
+		c.setConversion(s.Output)
+	}},
+	plan.Show: {showSource, pixelGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
+		c.Depth = int32(s.Inputs[0].Format.Depth)
+	}},
 }
 
-func (v Variant) groups(s plan.Stage) image.Point {
-	cover := func(size image.Point, width, height int) image.Point {
-		return image.Pt((size.X+width-1)/width, (size.Y+height-1)/height)
+func (c *Constants) setConversion(planar *plan.Resource) {
+	conversion := ycbcr.NewConversion(planar.Format)
+	c.Depth = conversion.Depth
+	c.Conversion = Conversion{conversion.Across, conversion.Down, conversion.Coefficients}
+}
+
+// The workgroup of every layer has 8x8 tokens.
+func windowGroups(s *plan.Stage) image.Point { return s.Windows() }
+
+// pixelGroup is the workgroup of the shaders in rr/shaders/pixels.
+var pixelGroup = image.Pt(32, 4)
+
+func pixelGroups(s *plan.Stage) image.Point { return plan.Cover(s.Grid, pixelGroup) }
+
+// In pack.comp, an invocation has one word of chroma.
+func chromaWordGroups(s *plan.Stage) image.Point {
+	format := s.Output.Format
+	chroma := format.PlaneRect(1, image.Rectangle{Max: s.Grid}).Size()
+	words := plan.Cover(chroma, image.Pt(4/format.PixelBytes(), 1))
+	return plan.Cover(words, pixelGroup)
+}
+
+// Dispatch returns how to run a stage of the model on a device.
+func (w *Weights) Dispatch(s *plan.Stage, a vk.Adapter) Dispatch {
+	k := kinds[s.Kind]
+	d := Dispatch{Shader: w.variant.shader(k.source, a, w.model.Format), Groups: k.groups(s)}
+	k.specialise(&d.Shader.Constants, w.model, s)
+	for i, input := range s.Inputs {
+		d.Stage.Inputs[i] = gridOf(input)
 	}
-	switch {
-	case s.Layer == nil:
-		return cover(ycbcrWork(s), 32, 4)
-	case s.Kind == model.Block:
-		return s.Windows()
-	case s.Kind == model.Head && v.layout:
-		return cover(s.Skip.Size, 16, 8)
-	case s.Kind == model.Head:
-		return cover(s.Skip.Size, 64, 4)
-	case v.layout:
-		return cover(s.Tokens(), 8, 8)
-	default:
-		return cover(s.Tokens(), 32, 2)
+	d.Stage.Result = gridOf(s.Output)
+	if s.Layer == nil {
+		return d
 	}
+
+	d.Stage.Shift = int32(s.Layer.Shift)
+	// use adds a layer to the dispatch, and returns where its weights start.
+	use := func(l *model.Layer) uint32 {
+		if l == nil {
+			return 0
+		}
+		kinds[l.Kind].specialise(&d.Shader.Constants, w.model, s)
+		placed := w.layers[placement{l.Index, w.variant.owner(k.source).Name}]
+		d.Shader.Constants.include(placed.offsets)
+		return placed.first
+	}
+	d.Stage.Weights = use(s.Layer)
+	d.Stage.WeightsBefore = use(s.Before)
+	d.Stage.WeightsAfter = use(s.After)
+	return d
 }

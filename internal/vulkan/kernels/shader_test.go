@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"math/big"
 	"slices"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
+	"twofold/internal/vulkan/vk"
 )
 
 // instructions returns a module's operands, by opcode.
@@ -24,32 +26,35 @@ func instructions(module []byte) map[uint32][][]uint32 {
 	return found
 }
 
+var anyModel = model.Random(1, 1, "vb^")
+
 func everyStage() []plan.Stage {
-	return plan.NewPass(model.Random(1, 1, "vb^"), frame.Format{Layout: frame.YCbCr420, Depth: 8}, image.Pt(8, 8)).Stages
+	return plan.NewPass(anyModel, plan.Form{Format: frame.Format{Layout: frame.YCbCr420, Depth: 8}}, image.Pt(8, 8)).Stages
 }
 
 func TestShadersAskForTheRoundingThatTheDeviceOffers(t *testing.T) {
 	for _, c := range []struct {
-		caps Caps
-		want []uint32
+		adapter vk.Adapter
+		want    []uint32
 	}{
-		{Caps{}, nil},
-		{Caps{RTE16: true}, []uint32{16}},
-		{Caps{RTE32: true}, nil},
-		{Caps{RTE32: true, RTE32Alone: true}, []uint32{32}},
-		{Caps{RTE16: true, RTE32: true}, []uint32{16, 32}},
+		{vk.Adapter{}, nil},
+		{vk.Adapter{RoundEven16: true}, []uint32{16}},
+		{vk.Adapter{RoundEven32: true}, nil},
+		{vk.Adapter{RoundEven32: true, IndependentRounding: true}, []uint32{32}},
+		{vk.Adapter{RoundEven16: true, RoundEven32: true}, []uint32{16, 32}},
 	} {
 		for _, v := range Variants() {
+			weights := v.Weights(anyModel)
 			for _, stage := range everyStage() {
-				shader := v.Shader(stage, c.caps)
+				shader := weights.Dispatch(&stage, c.adapter).Shader
 				var widths []uint32
-				for _, mode := range instructions(shader.SPIRV)[opExecutionMode] {
+				for _, mode := range instructions(shader.SPIRV(c.adapter))[opExecutionMode] {
 					if mode[1] == modeRoundingModeRTE {
 						widths = append(widths, mode[2])
 					}
 				}
 				if !slices.Equal(widths, c.want) {
-					t.Errorf("%s with %+v asks at the widths %v, not %v", shader.Name, c.caps, widths, c.want)
+					t.Errorf("%s with %+v asks at the widths %v, not %v", shader.Module.Name, c.adapter, widths, c.want)
 				}
 			}
 		}
@@ -60,8 +65,8 @@ func TestShadersAskForTheRoundingThatTheDeviceOffers(t *testing.T) {
 func TestNoRoundingByAdditionCanBeFoldedAway(t *testing.T) {
 	const opDecorate, opFAdd, opFSub, noContraction = 71, 129, 131, 42
 	for _, v := range Variants() {
-		shader := v.Shader(everyStage()[3], Caps{})
-		code, marked, sums, roundings := instructions(shader.SPIRV), map[uint32]bool{}, map[uint32]bool{}, 0
+		shader := v.Weights(anyModel).Dispatch(&everyStage()[3], vk.Adapter{}).Shader
+		code, marked, sums, roundings := instructions(shader.Module.SPIRV()), map[uint32]bool{}, map[uint32]bool{}, 0
 		for _, decoration := range code[opDecorate] {
 			marked[decoration[0]] = marked[decoration[0]] || decoration[1] == noContraction
 		}
@@ -70,28 +75,53 @@ func TestNoRoundingByAdditionCanBeFoldedAway(t *testing.T) {
 		}
 		for _, difference := range code[opFSub] {
 			if result, left := difference[1], difference[2]; sums[left] && (!marked[result] || !marked[left]) {
-				t.Errorf("%s: the difference %%%d of a sum may be folded", shader.Name, result)
+				t.Errorf("%s: the difference %%%d of a sum may be folded", shader.Module.Name, result)
 			} else if marked[result] {
 				roundings++
 			}
 		}
 		if roundings < 2 {
-			t.Errorf("%s has %d marked differences, too few for Residual and Share", shader.Name, roundings)
+			t.Errorf("%s has %d marked differences, too few for Residual and Share", shader.Module.Name, roundings)
 		}
 	}
 }
 
 func TestTheHardSumsComeCloseToTheBoundAndStayExact(t *testing.T) {
-	starts, activations, weights := hardSums()
-	var largest float64
-	for i := range sumsSide * sumsSide {
-		total := math.Abs(float64(starts(i % sumsSide)))
-		for k := range sumsTerms {
-			total += math.Abs(float64(activations(i/sumsSide, k) * weights(i%sumsSide, k)))
+	for format, closeEnough := range map[exact.Format]float64{exact.Format1: 0.98, exact.Format2: 0.9} {
+		matrix := hardMatrix(format)
+		var largest float64
+		for _, activations := range hardActivations(format) {
+			for row := range matrix.Rows {
+				total := math.Abs(float64(matrix.Bias[row]))
+				for k, weight := range matrix.Row(row) {
+					total += math.Abs(float64(activations[k] * weight))
+				}
+				largest = max(largest, total)
+			}
 		}
-		largest = max(largest, total)
+		if largest >= exact.MaxSum || largest < closeEnough*exact.MaxSum {
+			t.Errorf("format %d: the largest sum of absolute values is %v, of %v", format.Version, largest, exact.MaxSum)
+		}
 	}
-	if largest >= exact.MaxSum || largest < 0.98*exact.MaxSum {
-		t.Errorf("the largest sum of absolute values is %v, against a bound of %v", largest, exact.MaxSum)
+}
+
+func TestEveryMeanTieChangesIfItIsRoundedOnlyOnce(t *testing.T) {
+	for _, tie := range meanTies(64) {
+		product := new(big.Float).SetPrec(11).Mul(big.NewFloat(float64(tie.sum)), big.NewFloat(float64(tie.factor)))
+		once, _ := product.Float32()
+		isSum := tie.sum/exact.Format1.Step() <= 1<<24 && math.Mod(float64(tie.sum), float64(exact.Format1.Step())) == 0
+		if !isSum || exact.Format1.Q8(once) == exact.Format1.Q8(tie.sum*tie.factor) {
+			t.Errorf("%+v shows nothing", tie)
+		}
+	}
+}
+
+func TestOnlyASoftwareDeviceGetsItsLoopsRolled(t *testing.T) {
+	shader := Named("portable-f32").Weights(anyModel).Dispatch(&everyStage()[3], vk.Adapter{}).Shader
+	for kind, want := range map[vk.Kind]bool{vk.Discrete: true, vk.Software: false} {
+		loops := instructions(shader.SPIRV(vk.Adapter{Kind: kind}))[opLoopMerge]
+		if got := slices.ContainsFunc(loops, func(operands []uint32) bool { return operands[2] == loopUnroll }); got != want {
+			t.Errorf("a %s device gets unrolled loops: %v", kind, got)
+		}
 	}
 }

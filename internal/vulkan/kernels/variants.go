@@ -3,149 +3,91 @@
 package kernels
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
-	"twofold/rr/shaders"
+	"twofold/internal/network/exact"
+	"twofold/internal/network/plan"
+	"twofold/internal/vulkan/vk"
 )
 
-// Version is a Vulkan version as 10*major + minor.
-type Version int
+// Body says how a variant multiplies.
+type Body int
 
-// MatrixShape is a cooperative matrix product that a device offers at subgroup scope.
-type MatrixShape struct {
-	M, N, K  int
-	Operands Type
-	Sums     Type
-}
-
-// Type is the type of a matrix's elements.
-type Type uint8
-
-// The element types that matter to the kernels.
+// The bodies.
 const (
-	Other Type = iota
-	Float16
-	Float32
-	E4M3
+	Plain    Body = iota // without matrix units: product/plain.glsl
+	Matrices             // on matrix units of any shape: product/matrices.glsl
+	Lanes                // on NVIDIA's matrix units, relying on their layout: block/lanes
 )
 
-// Caps is what a device offers, as far as the choice of a variant goes.
-type Caps struct {
-	Version            Version
-	MinLanes, MaxLanes int  // the subgroup sizes that a compute shader may require; 0 if it may not
-	SharedMemory       int  // bytes
-	Float16            bool // shaderFloat16
-	RTE16, RTE32       bool // a shader may ask for rounding to nearest even at that width
-	RTE32Alone         bool // ... at 32 bits without asking at 16
-	MemoryModel        bool
-	Matrices           []MatrixShape
-	Conversions        bool // of VK_NV_cooperative_matrix2
-	Float8             bool // in cooperative matrices
-}
-
-// Variant is a row of the table: one way to compile the shaders.
+// Variant is one way to compile the shaders.
 type Variant struct {
 	Name   string
 	Kernel string // what users ask for: coopmat, fp8 or portable
-	Lanes  int    // the subgroup size that it requires, or 0
+	Body   Body
 
-	version                   Version
-	tile                      int // the side of a cooperative matrix, or 0
-	float16, nv2, layout, fp8 bool
-	sources                   []string
+	// Operands is what it multiplies in. Only Float16 can hold format 1, so every other variant names the one that
+	// runs such a model in its place.
+	Operands   vk.Element
+	ForFormat1 string
+
+	// YieldsTo names the variants that are quicker wherever they run. Beside one of them, this one is not timed.
+	YieldsTo []string
+
+	floatsOnly bool // it rounds to half precision in floats, for devices that have no halves
+	twoTokens  bool // a thread has two tokens, and each weight that it loads serves both
+	narrow     bool // its matrices are only 8 bytes wide
+	emulated   bool // it needs none of the units that it is written for
+	extra      []string
 }
 
-// Variants returns the table, best first.
-func Variants() []Variant {
-	return slices.DeleteFunc(slices.Clone(table()), func(v Variant) bool { return v.Kernel == "-" })
+// variants is the table, in the order in which they are tried where the clock has no say.
+var variants = []Variant{
+	{Name: "coopmat-lanes-int8", Kernel: "coopmat", Body: Lanes, Operands: vk.Int8, ForFormat1: "coopmat-lanes", extra: []string{"INT8=2", "WAVES=2"}},
+	{Name: "coopmat-lanes", Kernel: "coopmat", Body: Lanes, Operands: vk.Float16, extra: []string{"WAVES=1"}},
+	{Name: "fp8", Kernel: "fp8", Body: Matrices, Operands: vk.E4M3, ForFormat1: "portable-f16", extra: []string{"FETCH=32"}},
+	{Name: "coopmat-int8", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16", extra: []string{"FETCH=32"}},
+	{Name: "coopmat-int8-narrow", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16", narrow: true, extra: []string{"FETCH=16"}},
+	{Name: "coopmat-f16", Kernel: "coopmat", Body: Matrices, Operands: vk.Float16, YieldsTo: []string{"coopmat-lanes", "coopmat-int8", "coopmat-int8-narrow"}, extra: []string{"FETCH=32"}},
+	{Name: "portable-dot", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16"},
+	{Name: "portable-dot-wide", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16", twoTokens: true},
+	{Name: "portable-dot-f32", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f32", floatsOnly: true, YieldsTo: []string{"portable-dot"}},
+	{Name: "portable-f16", Kernel: "portable", Operands: vk.Float16, twoTokens: true, YieldsTo: []string{"portable-dot"}},
+	{Name: "portable-f32", Kernel: "portable", Operands: vk.Float16, floatsOnly: true, YieldsTo: []string{"portable-f16", "portable-dot-f32"}},
 }
 
-// Emulated returns the variant with which tests run the shaders for NVIDIA's lane layout on other devices.
-func Emulated() Variant { return row("lanes-emulated") }
-
-// LaneLayout reports whether the variant relies on NVIDIA's lane layout.
-func (v Variant) LaneLayout() bool { return v.layout }
-
-// common names the row of the shaders that all variants share.
-const common = "common"
-
-var table = sync.OnceValue(func() (rows []Variant) {
-	for line := range strings.Lines(string(embedded("variants.txt"))) {
-		if !strings.HasPrefix(line, "#") {
-			rows = append(rows, parseRow(strings.Fields(line)))
-		}
-	}
-	return rows
-})
-
-func parseRow(fields []string) Variant {
-	defines := map[string]int{}
-	for define := range strings.SplitSeq(fields[3], ",") {
-		name, value, _ := strings.Cut(define, "=")
-		number, _ := strconv.Atoi(value)
-		defines[name] = max(number, 1)
-	}
-	version, _ := strconv.Atoi(strings.Replace(fields[2], ".", "", 1))
-	return Variant{
-		Name: fields[0], Kernel: fields[1], Lanes: defines["LANES"], version: Version(version), tile: defines["TILE"],
-		float16: defines["FLOAT16"] > 0, nv2: defines["NV2"] > 0, layout: defines["LAYOUT"] > 0, fp8: defines["FP8"] > 0,
-		sources: strings.Split(fields[4], ","),
-	}
+// emulations let tests run, on any device, the shaders that need NVIDIA's lane layout or FP8 units.
+var emulations = []Variant{
+	{Name: "emulated-lanes-int8", Body: Lanes, Operands: vk.Int8, ForFormat1: "emulated-lanes", emulated: true, extra: []string{"INT8=2", "WAVES=2"}},
+	{Name: "emulated-lanes", Body: Lanes, Operands: vk.Float16, emulated: true, extra: []string{"WAVES=1"}},
+	{Name: "emulated-fp8", Operands: vk.E4M3, ForFormat1: "portable-f16", emulated: true},
 }
 
-func row(name string) Variant {
-	return table()[slices.IndexFunc(table(), func(v Variant) bool { return v.Name == name })]
+// Variants returns those that users can run.
+func Variants() []Variant { return slices.Clone(variants) }
+
+// Emulations returns the variants that only tests run.
+func Emulations() []Variant { return slices.Clone(emulations) }
+
+// Named returns the variant of a name, which must be known.
+func Named(name string) Variant {
+	all := slices.Concat(variants, emulations)
+	return all[slices.IndexFunc(all, func(v Variant) bool { return v.Name == name })]
 }
 
-// owner returns the row that compiles a source for this variant.
-func (v Variant) owner(source string) Variant {
-	if slices.Contains(v.sources, source) {
-		return v
+// For returns the variant that runs a model of some format when v is asked to.
+func (v Variant) For(format exact.Format) Variant {
+	if format == exact.Format1 && v.ForFormat1 != "" {
+		return Named(v.ForFormat1)
 	}
-	if lender, borrows := strings.CutPrefix(v.sources[len(v.sources)-1], "+"); borrows {
-		return row(lender).owner(source)
-	}
-	return row(common)
+	return v
 }
 
-// embedded returns a file of package shaders. A test opens every one, so a missing file is a broken build.
-func embedded(name string) []byte {
-	data, err := shaders.Files.ReadFile(name)
-	if err != nil {
-		panic(err)
-	}
-	return data
+// Fusion says which layers the variant runs inside its blocks. A fused gather or expansion also computes each window's
+// border, which is half as much again. That pays only where the products are nearly free.
+func (v Variant) Fusion() plan.Fusion {
+	return plan.Fusion{Gather: v.Body == Lanes, Expand: v.Body == Lanes, Head: true}
 }
 
-// sharedMemory is the most that any shader uses, and the least that Vulkan allows a device.
-const sharedMemory = 16 << 10
-
-// Runs returns nil if a device lists all that the variant needs, and otherwise names what it lacks.
-func (v Variant) Runs(c Caps) error {
-	offers := func(operands, sums Type) bool {
-		return slices.Contains(c.Matrices, MatrixShape{v.tile, v.tile, v.tile, operands, sums})
-	}
-	shape := fmt.Sprintf("%dx%dx%d", v.tile, v.tile, v.tile)
-	for _, need := range []struct {
-		applies, met bool
-		what         string
-	}{
-		{true, c.Version >= v.version, fmt.Sprintf("Vulkan %d.%d", v.version/10, v.version%10)},
-		{true, c.SharedMemory >= sharedMemory, "16 KiB of shared memory"},
-		{v.float16, c.Float16 && c.RTE16, "half-precision arithmetic that rounds to nearest even"},
-		{v.Lanes > 0, offers(Float16, Float32) && offers(Float16, Float16), shape + " half-precision matrices"},
-		{v.Lanes > 0, c.MemoryModel, "the Vulkan memory model"},
-		{v.Lanes > 0, c.MinLanes <= v.Lanes && v.Lanes <= c.MaxLanes, fmt.Sprint("subgroups of ", v.Lanes)},
-		{v.nv2, c.Conversions, "the conversions of VK_NV_cooperative_matrix2"},
-		{v.fp8, c.Float8 && offers(E4M3, Float32), shape + " E4M3 matrices (VK_EXT_shader_float8)"},
-	} {
-		if need.applies && !need.met {
-			return fmt.Errorf("%s needs %s", v.Name, need.what)
-		}
-	}
-	return nil
-}
+// holdsBytes reports whether operands are whole steps in bytes, and not halves.
+func (v Variant) holdsBytes() bool { return v.Operands != vk.Float16 }

@@ -4,42 +4,55 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"twofold/internal/network/exact"
+	"twofold/internal/vulkan/vk"
 )
 
-func fullCaps() Caps {
-	return Caps{
-		Version: 14, MinLanes: 32, MaxLanes: 32, SharedMemory: 48 << 10, Float16: true, RTE16: true, RTE32: true, MemoryModel: true,
-		Matrices: []MatrixShape{{16, 16, 16, Float16, Float32}, {16, 16, 16, Float16, Float16}}, Conversions: true,
+func geForce() vk.Adapter {
+	return vk.Adapter{
+		Vendor: vk.NVIDIA, Version: vk.Version13, MinLanes: 32, MaxLanes: 32, SharedMemory: 48 << 10,
+		Float16: true, Int8: true, DotProducts: true, RoundEven16: true, RoundEven32: true, MemoryModel: true,
+		Matrices: []vk.MatrixShape{lanesHalves, lanesBytes},
 	}
 }
 
 func TestADeviceGetsOnlyTheVariantsThatItCanRun(t *testing.T) {
-	const portable = "portable-f16 portable-f32"
-	const matrices = "coopmat-lanes coopmat-16-nv2 coopmat-16 "
-	e4m3 := MatrixShape{16, 16, 16, E4M3, Float32}
+	const (
+		lanes    = "coopmat-lanes-int8 coopmat-lanes "
+		matrices = "coopmat-int8 coopmat-f16 "
+		portable = "portable-dot portable-dot-wide portable-dot-f32 portable-f16 portable-f32"
+	)
+	e4m3 := vk.MatrixShape{M: 16, N: 16, K: 16, Operands: vk.E4M3}
 	for name, c := range map[string]struct {
-		change func(*Caps)
+		change func(*vk.Adapter)
 		want   string
 	}{
-		"everything but FP8":     {func(*Caps) {}, matrices + portable},
-		"FP8":                    {func(c *Caps) { c.Float8, c.Matrices = true, append(c.Matrices, e4m3) }, matrices + "fp8-16 " + portable},
-		"FP8 without its shape":  {func(c *Caps) { c.Float8 = true }, matrices + portable},
-		"FP8's shape alone":      {func(c *Caps) { c.Matrices = append(c.Matrices, e4m3) }, matrices + portable},
-		"no conversions":         {func(c *Caps) { c.Conversions = false }, "coopmat-lanes coopmat-16 " + portable},
-		"only wide subgroups":    {func(c *Caps) { c.MinLanes, c.MaxLanes = 64, 64 }, portable},
-		"no subgroup control":    {func(c *Caps) { c.MinLanes, c.MaxLanes = 0, 0 }, portable},
-		"only half sums":         {func(c *Caps) { c.Matrices = c.Matrices[1:] }, portable},
-		"no memory model":        {func(c *Caps) { c.MemoryModel = false }, portable},
-		"no rounding at 16 bits": {func(c *Caps) { c.RTE16 = false }, "portable-f32"},
-		"Vulkan's minimum":       {func(c *Caps) { *c = Caps{Version: 11, SharedMemory: 16 << 10} }, "portable-f32"},
-		"Vulkan 1.0":             {func(c *Caps) { c.Version = 10 }, ""},
+		"everything but FP8":     {func(*vk.Adapter) {}, lanes + matrices + portable},
+		"FP8":                    {func(a *vk.Adapter) { a.Matrices = append(a.Matrices, e4m3) }, lanes + "fp8 " + matrices + portable},
+		"another vendor":         {func(a *vk.Adapter) { a.Vendor = 0x1002 }, matrices + portable},
+		"only wide subgroups":    {func(a *vk.Adapter) { a.MinLanes, a.MaxLanes = 64, 64 }, matrices + portable},
+		"only halves":            {func(a *vk.Adapter) { a.Matrices = a.Matrices[:1] }, "coopmat-lanes coopmat-f16 " + portable},
+		"only bytes":             {func(a *vk.Adapter) { a.Matrices = a.Matrices[1:] }, "coopmat-int8 " + portable},
+		"too large a shape":      {func(a *vk.Adapter) { a.Matrices = []vk.MatrixShape{{M: 64, N: 64, K: 16, Operands: vk.Float16}} }, portable},
+		"no subgroup control":    {func(a *vk.Adapter) { a.MinLanes, a.MaxLanes = 0, 0 }, portable},
+		"no memory model":        {func(a *vk.Adapter) { a.MemoryModel = false }, portable},
+		"little shared memory":   {func(a *vk.Adapter) { a.SharedMemory = 16 << 10 }, portable},
+		"no dot products":        {func(a *vk.Adapter) { a.DotProducts = false }, lanes + matrices + "portable-f16 portable-f32"},
+		"no rounding at 16 bits": {func(a *vk.Adapter) { a.RoundEven16 = false }, "portable-dot-f32 portable-f32"},
+		"Vulkan's minimum":       {func(a *vk.Adapter) { *a = vk.Adapter{Version: vk.Version11, SharedMemory: 16 << 10} }, "portable-f32"},
+		"Vulkan 1.0":             {func(a *vk.Adapter) { a.Version = 1 << 22 }, ""},
 	} {
-		caps := fullCaps()
-		c.change(&caps)
+		adapter := geForce()
+		c.change(&adapter)
 		var got []string
 		for _, v := range Variants() {
-			if v.Runs(caps) == nil {
-				got = append(got, v.Name)
+			if v.Runs(adapter) != nil {
+				continue
+			}
+			got = append(got, v.Name)
+			if err := v.For(exact.Format1).Runs(adapter); err != nil {
+				t.Errorf("%s: %s runs, but not what takes its place for format 1: %v", name, v.Name, err)
 			}
 		}
 		if !slices.Equal(got, strings.Fields(c.want)) {

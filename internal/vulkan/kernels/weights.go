@@ -1,122 +1,105 @@
 package kernels
 
-import "twofold/internal/network/model"
+import (
+	"encoding/binary"
+	"math"
+	"reflect"
 
-const (
-	channels     = model.Channels
-	windowTokens = model.Window * model.Window
-	// positionOffset is added to the position bias beforehand; see exact.Exp.
-	positionOffset = 192
+	"twofold/internal/network/exact"
+	"twofold/internal/network/model"
+	"twofold/internal/vulkan/vk"
 )
 
-// Weights lays a model out as the variant's shaders read it, and returns where each layer starts, in quads. Each
-// shader's opening comment gives its layout.
-func (v Variant) Weights(m *model.Model) (weights []byte, offsets []uint32) {
-	b := &blob{}
+// quad is the shaders' unit of weights, in bytes.
+const quad = 16
+
+const channels = model.Channels
+
+// Weights is a model as a variant's shaders read it.
+type Weights struct {
+	Bytes []byte
+
+	variant Variant
+	model   *model.Model
+	layers  map[placement]placed
+}
+
+// placement names a layer, and the variant whose shader reads it. A layer that can be fused into a block may be read
+// by two.
+type placement struct {
+	layer int
+	owner string
+}
+
+type placed struct {
+	first   uint32 // quad
+	offsets Offsets
+}
+
+// Weights lays a model out. The variant must be the one For its format.
+func (v Variant) Weights(m *model.Model) *Weights {
+	w := &Weights{variant: v, model: m, layers: map[placement]placed{}}
+	fusion := v.Fusion()
+	fuses := map[model.Kind]bool{model.Gather: fusion.Gather, model.Expand: fusion.Expand, model.Head: fusion.Head}
 	for i := range m.Layers {
-		offsets = append(offsets, uint32(len(b.bytes)/quad))
 		l := &m.Layers[i]
-		switch b.Variant = v.owner(v.source(l.Kind)); {
-		case b.layout:
-			b.lanesLayer(l, m.Token)
-		case l.Kind != model.Block:
-			b.linear(l, m.Token)
-		case b.tile > 0:
-			b.matrixBlock(l)
-		default:
-			b.portableBlock(l)
+		owner := v.owner(kinds[l.Kind].source)
+		w.place(l, owner)
+		if fuses[l.Kind] && owner.Name != v.Name {
+			w.place(l, v)
 		}
 	}
-	return b.bytes, offsets
+	return w
 }
 
-// matrixBlock writes the weights of rr2_w.comp.
-func (b *blob) matrixBlock(l *model.Layer) {
-	b.operand(viewOf(&l.Conv, paired, paired), channels, 9*channels)
-	for _, m := range []*model.Matrix{&l.Query, &l.Key, &l.Value} {
-		b.operand(viewOf(m, plain, paired), channels, channels)
+func (w *Weights) place(l *model.Layer, owner Variant) {
+	b := &blob{variant: owner}
+	if owner.Body == Lanes {
+		b.lanesLayer(l, w.model.Token)
+	} else {
+		b.panelLayer(l)
 	}
-	b.operand(viewOf(&l.Out, paired, plain), channels, channels)
-	token := func(n int) int { return (n/16+n%2*4)*model.Window + n/2%model.Window }
-	for head := range model.Heads {
-		position := func(query, key int) float32 { return positionOffset + l.PositionBias(head, token(query), token(key)) }
-		b.tiles(position, windowTokens, windowTokens, b.half)
-	}
-	b.bias(listOf(l.Conv.Bias, paired), channels)
-	b.bias(listOf(l.Query.Bias, plain), channels)
-	b.bias(listOf(l.Key.Bias, plain), channels)
-	b.mlp(l, paired)
+	w.layers[placement{l.Index, owner.Name}] = placed{uint32(len(w.Bytes) / quad), b.offsets}
+	w.Bytes = append(w.Bytes, b.bytes...)
 }
 
-// mlp writes Up, Down and the bias for one tile of hidden values after another.
-func (b *blob) mlp(l *model.Layer, channel order) {
-	for hidden := 0; hidden < l.Hidden; hidden += b.tile {
-		b.operand(viewOf(&l.Up, plain, channel).from(hidden, 0), b.tile, channels)
-		b.operand(viewOf(&l.Down, channel, plain).from(0, hidden), channels, b.tile)
-		b.bias(listOf(l.Up.Bias, plain).from(hidden), b.tile)
-	}
-}
-
-// portableBlock writes the weights of rr2_w_portable.comp.
-func (b *blob) portableBlock(l *model.Layer) {
-	biased := func(m *model.Matrix, first int) {
-		b.columns(viewOf(m, plain, paired).from(first, 0), channels, channels)
-		b.floats(listOf(m.Bias, plain).from(first), channels)
-	}
-	b.columns(viewOf(&l.Conv, paired, paired), channels, 9*channels)
-	b.floats(listOf(l.Conv.Bias, paired), channels)
-	biased(&l.Key, 0)
-	biased(&l.Value, 0)
-	biased(&l.Query, 0)
-	b.columns(viewOf(&l.Out, paired, plain), channels, channels)
-	// A quad holds one thread's biases for four keys, each for both of its queries.
-	for i := range model.Heads * windowTokens * windowTokens {
-		thread, key := i/8%64, i/512*4+i/2%4
-		b.half(positionOffset + l.PositionBias(thread/32, thread%32+i%2*32, key))
-	}
-	for hidden := 0; hidden < l.Hidden; hidden += channels {
-		biased(&l.Up, hidden)
-		b.columns(viewOf(&l.Down, paired, plain).from(0, hidden), channels, channels)
-	}
-}
-
-// chunkOutputs is the outputs of one multiply in linear.glsl.
-const chunkOutputs = 16
-
-// chunks writes the first 32 inputs of a matrix for linear.glsl.
-func (b *blob) chunks(w view, outputs int) {
-	for first := 0; first < outputs; first += chunkOutputs {
-		if b.tile > 0 {
-			b.operand(w.from(first, 0), chunkOutputs, channels)
-		} else {
-			b.columns(w.from(first, 0), chunkOutputs, channels)
+// include adds the offsets of a layer of another kind, which has fields of its own.
+func (o *Offsets) include(other Offsets) {
+	to := reflect.ValueOf(o).Elem()
+	for field, value := range reflect.ValueOf(other).Fields() {
+		if !value.IsZero() {
+			to.FieldByIndex(field.Index).Set(value)
 		}
 	}
 }
 
-// linear writes the weights of a stage that is one matrix.
-func (b *blob) linear(l *model.Layer, token int) {
-	m := &l.Linear
-	switch l.Kind {
-	case model.Gather:
-		b.floats(listOf(l.Hint, paired), len(l.Hint))
-		for first := 0; first < m.Cols; first += channels {
-			b.chunks(viewOf(m, paired, plain).from(0, first), channels)
-		}
-	case model.Merge:
-		b.floats(listOf(m.Bias, paired), m.Rows)
-		for first := 0; first < m.Cols; first += channels {
-			b.chunks(viewOf(m, paired, paired).from(0, first), channels)
-		}
-	case model.Expand:
-		b.floats(listOf(l.Skip, paired), channels)
-		b.floats(listOf(m.Bias, paired), m.Rows)
-		b.chunks(viewOf(m, paired, paired), m.Rows)
-	default:
-		for pixel := range token * token {
-			padded := func(o int) int { return 12*pixel + o/4*3 + o%4%3 }
-			b.floats(listOf(m.Bias, padded), chunkOutputs)
-			b.chunks(viewOf(m, padded, paired), chunkOutputs)
-		}
+// blob builds the weights of one layer.
+type blob struct {
+	variant Variant
+	bytes   []byte
+	offsets Offsets
+}
+
+// mark notes that a part starts here.
+func (b *blob) mark(offset *int32) { *offset = int32(len(b.bytes) / quad) }
+
+func (b *blob) half(v float32) { b.bytes = binary.LittleEndian.AppendUint16(b.bytes, exact.F16Bits(v)) }
+
+func (b *blob) float(v float32) {
+	b.bytes = binary.LittleEndian.AppendUint32(b.bytes, math.Float32bits(v))
+}
+
+// steps writes a weight as the byte that holds its number of steps.
+func (b *blob) steps(weight, step float32) {
+	if b.variant.Operands == vk.E4M3 {
+		b.bytes = append(b.bytes, exact.Encode(weight/step))
+	} else {
+		b.bytes = append(b.bytes, byte(int8(weight/step)))
 	}
+}
+
+// finishOf returns the float from which common/integers.glsl takes both the step and the bias of a row's sum.
+func finishOf(m *model.Matrix, row int) float32 {
+	sumStep := exact.RowStep(m.Row(row)) * exact.Format2.Step()
+	return m.Bias[row] - 1.5*(1<<23)*sumStep
 }

@@ -32,9 +32,16 @@ const (
 // Minor returns the 3 of 1.3.
 func (v Version) Minor() int { return int(v >> 12 & 0x3ff) }
 
+// Vendor is the PCI number of a device's maker.
+type Vendor uint32
+
+// NVIDIA is the one vendor that a kernel is written for.
+const NVIDIA Vendor = 0x10de
+
 // Adapter describes a physical device.
 type Adapter struct {
 	Name      string
+	Vendor    Vendor
 	Kind      Kind
 	Driver    string // name and version
 	Version   Version
@@ -46,23 +53,36 @@ type Adapter struct {
 	MaxBuffer    int64 // bytes of one storage buffer
 	SharedMemory int   // bytes a workgroup
 
-	Lanes, MinLanes, MaxLanes int  // subgroup sizes: the default and the range
-	LaneControl               bool // a compute pipeline can require a subgroup size, with full subgroups
+	// A compute shader can count on full subgroups of any power of two in this range. Both are 0 if it cannot.
+	MinLanes, MaxLanes int
 
 	Float16             bool
+	Int8                bool
+	DotProducts         bool // of four 8-bit integers
 	RoundEven16         bool // RoundingModeRTE at that width
 	RoundEven32         bool
 	IndependentRounding bool // the 32-bit rounding mode may differ from the others
 	MemoryModel         bool
 
-	Matrices          []MatrixShape // cooperative matrix products in one subgroup
-	MatrixConversions bool          // VK_NV_cooperative_matrix2 turns sums into operands
-	Float8            bool          // E4M3 in shaders and in cooperative matrices
+	Matrices []MatrixShape // cooperative matrix products in one subgroup
 }
 
-// MatrixShape is an MxK by KxN product.
+// MatrixShape is a product of an MxK and a KxN matrix, added to sums of 32 bits.
 type MatrixShape struct {
-	M, N, K int
-	Float8  bool // the operands are E4M3 and not f16
-	Half    bool // the sums are f16 and not f32
+	M, N, K  int
+	Operands Element
+}
+
+// Element is the type of a matrix product's operands.
+type Element int
+
+// The types that kernels multiply. Floats have f32 sums, and signed bytes have signed 32-bit ones.
+const (
+	Float16 Element = iota + 1
+	E4M3
+	Int8
+)
+
+func (e Element) String() string {
+	return [...]string{Float16: "half-precision", E4M3: "E4M3", Int8: "8-bit integer"}[e]
 }

@@ -6,6 +6,7 @@ import "C"
 import (
 	"context"
 	"errors"
+	"image"
 	"time"
 )
 
@@ -38,7 +39,7 @@ func (s *scope) newCommands(role Queue, timestamps int) (*commands, error) {
 		return nil, err
 	}
 	var buffer C.VkCommandBuffer
-	if err := s.in.call("vkAllocateCommandBuffers", func() C.VkResult { return C.tf_allocate_commands(s.c, pool, &buffer) }); err != nil {
+	if err := s.call("vkAllocateCommandBuffers", func() C.VkResult { return C.tf_allocate_commands(s.c, pool, &buffer) }); err != nil {
 		return nil, err
 	}
 	c.buffer = buffer
@@ -60,7 +61,7 @@ func (s *scope) newCommands(role Queue, timestamps int) (*commands, error) {
 func (c *commands) clockBits() int { return int(c.families[c.queue.family].timestampValidBits) }
 
 func (c *commands) Record(record func(Recorder)) error {
-	if err := c.in.call("vkBeginCommandBuffer", func() C.VkResult { return C.tf_begin(c.c, c.buffer) }); err != nil {
+	if err := c.call("vkBeginCommandBuffer", func() C.VkResult { return C.tf_begin(c.c, c.buffer) }); err != nil {
 		return err
 	}
 	c.stamped = 0
@@ -68,24 +69,31 @@ func (c *commands) Record(record func(Recorder)) error {
 		C.tf_reset_queries(c.c, c.buffer, c.queries, C.uint32_t(len(c.stamps)))
 	}
 	record(c)
-	return c.in.call("vkEndCommandBuffer", func() C.VkResult { return C.tf_end(c.c, c.buffer) })
+	return c.call("vkEndCommandBuffer", func() C.VkResult { return C.tf_end(c.c, c.buffer) })
 }
 
-func (c *commands) Dispatch(p Pipeline, b Bindings, push *Push, groupsX, groupsY uint32) {
+func (c *commands) Dispatch(p Pipeline, b Bindings, push *Push, groups image.Point) {
 	c.push = *push
-	C.tf_dispatch(c.c, c.buffer, C.uint64_t(p), C.uint64_t(b), (*C.uint32_t)(&c.push[0]), C.uint32_t(groupsX), C.uint32_t(groupsY))
+	C.tf_dispatch(c.c, c.buffer, C.uint64_t(p), C.uint64_t(b), (*C.uint32_t)(&c.push[0]),
+		C.uint32_t(groups.X), C.uint32_t(groups.Y))
 }
 
-func (c *commands) Copy(dst Buffer, dstOffset int, src Buffer, srcOffset, size int) {
-	C.tf_copy(c.c, c.buffer, C.uint64_t(dst.handle), C.uint64_t(dstOffset), C.uint64_t(src.handle), C.uint64_t(srcOffset), C.uint64_t(size))
+func (c *commands) Copy(dst, src Buffer, spans ...Span) {
+	regions := make([]C.VkBufferCopy, len(spans))
+	for i, s := range spans {
+		regions[i] = C.VkBufferCopy{srcOffset: C.uint64_t(s.From), dstOffset: C.uint64_t(s.To), size: C.uint64_t(s.Bytes)}
+	}
+	C.tf_copy(c.c, c.buffer, C.uint64_t(dst.handle), C.uint64_t(src.handle), &regions[0], C.uint32_t(len(regions)))
 }
 
 func (c *commands) Barrier() {
-	var stages, writes, reads C.uint32_t = C.VK_PIPELINE_STAGE_TRANSFER_BIT, C.VK_ACCESS_TRANSFER_WRITE_BIT, C.VK_ACCESS_TRANSFER_READ_BIT
+	stages := C.uint32_t(C.VK_PIPELINE_STAGE_TRANSFER_BIT)
+	writes := C.uint32_t(C.VK_ACCESS_TRANSFER_WRITE_BIT)
+	reads := C.uint32_t(C.VK_ACCESS_TRANSFER_READ_BIT)
 	if !c.copies {
 		stages |= C.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
 		writes |= C.VK_ACCESS_SHADER_WRITE_BIT
-		reads |= C.VK_ACCESS_SHADER_READ_BIT
+		reads |= C.VK_ACCESS_SHADER_READ_BIT | C.VK_ACCESS_UNIFORM_READ_BIT
 	}
 	C.tf_barrier(c.c, c.buffer, stages, writes, stages, writes|reads)
 }
@@ -103,12 +111,12 @@ func (c *commands) Timestamp() {
 }
 
 func (c *commands) Submit(wait, signal Semaphore) error {
-	if err := c.in.call("vkResetFences", func() C.VkResult { return C.tf_reset_fence(c.c, c.fence) }); err != nil {
+	if err := c.call("vkResetFences", func() C.VkResult { return C.tf_reset_fence(c.c, c.fence) }); err != nil {
 		return err
 	}
 	c.queue.Lock()
 	defer c.queue.Unlock()
-	err := c.in.call("vkQueueSubmit", func() C.VkResult {
+	err := c.call("vkQueueSubmit", func() C.VkResult {
 		return C.tf_submit(c.c, c.queue.handle, c.buffer, C.uint64_t(wait), C.uint64_t(signal), c.fence)
 	})
 	c.pending = err == nil
@@ -119,7 +127,7 @@ func (c *commands) Wait(ctx context.Context) error {
 	if !c.pending {
 		return nil
 	}
-	err := c.in.call("vkWaitForFences", func() C.VkResult { return c.wait(ctx) })
+	err := c.call("vkWaitForFences", func() C.VkResult { return c.wait(ctx) })
 	if errors.Is(err, Timeout) && ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -158,7 +166,7 @@ func (c *commands) Intervals(times []time.Duration) error {
 	if c.stamped == 0 {
 		return nil
 	}
-	if err := c.in.call("vkGetQueryPoolResults", func() C.VkResult {
+	if err := c.call("vkGetQueryPoolResults", func() C.VkResult {
 		return C.tf_read_timestamps(c.c, c.queries, C.uint32_t(c.stamped), &c.stamps[0])
 	}); err != nil {
 		return err

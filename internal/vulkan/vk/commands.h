@@ -37,9 +37,8 @@ static inline void tf_dispatch(TfContext *c, VkCommandBuffer commands, uint64_t 
 	c->vkCmdDispatch(commands, x, y, 1);
 }
 
-static inline void tf_copy(TfContext *c, VkCommandBuffer commands, uint64_t dst, uint64_t dstOffset, uint64_t src, uint64_t srcOffset, uint64_t size) {
-	VkBufferCopy region = {.srcOffset = srcOffset, .dstOffset = dstOffset, .size = size};
-	c->vkCmdCopyBuffer(commands, src, dst, 1, &region);
+static inline void tf_copy(TfContext *c, VkCommandBuffer commands, uint64_t dst, uint64_t src, const VkBufferCopy *regions, uint32_t count) {
+	c->vkCmdCopyBuffer(commands, src, dst, count, regions);
 }
 
 static inline void tf_barrier(TfContext *c, VkCommandBuffer commands, uint32_t fromStages, uint32_t fromAccess, uint32_t toStages, uint32_t toAccess) {

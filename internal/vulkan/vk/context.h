@@ -3,7 +3,7 @@
 #include "vulkan.h"
 #include "functions.h"
 
-#define TF_MAX_BINDINGS 4
+#define TF_STORAGE_BINDINGS 4 // the one uniform buffer follows them
 #define TF_PUSH_BYTES 128
 #define TF_MAX_NAMES 32
 

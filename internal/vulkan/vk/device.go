@@ -4,6 +4,8 @@ package vk
 import "C"
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -32,6 +34,7 @@ type device struct {
 	// hung is set when a wait has passed its limit. The device may still be using its objects then, and destroying
 	// them could block for ever, so they are left to the end of the process.
 	hung atomic.Bool
+	lost atomic.Bool
 }
 
 type queue struct {
@@ -59,11 +62,10 @@ func (in *instance) Open(index int, options DeviceOptions) (Device, error) {
 
 func (d *device) create(options DeviceOptions) error {
 	r := requests{features: slices.Clone(d.enable.features), extensions: slices.Clone(d.enable.extensions)}
-	if options.Float8 {
-		d.requireFloat8(&r)
-	}
 	d.statistics = options.Statistics && d.requireStatistics(&r)
-	core, extensions, counts := d.enable.core, extensionList(r.extensions...), d.chooseFamilies()
+	core := d.enable.core
+	extensions := extensionList(r.extensions...)
+	counts := d.chooseFamilies()
 	if err := d.in.call("vkCreateDevice", func() C.VkResult {
 		lifetimes.Lock()
 		defer lifetimes.Unlock()
@@ -118,6 +120,21 @@ func (d *device) createLayouts(cache []byte) error {
 	})
 	return err
 }
+
+// call is instance.call for the work of a device, whose loss it remembers. Drivers differ in what they still accept of
+// a lost device, so nothing more is asked of it.
+func (d *device) call(name string, do func() C.VkResult) error {
+	if d.Lost() {
+		return fmt.Errorf("%s: %w", name, DeviceLost)
+	}
+	err := d.in.call(name, do)
+	if errors.Is(err, DeviceLost) {
+		d.lost.Store(true)
+	}
+	return err
+}
+
+func (d *device) Lost() bool { return d.lost.Load() || d.hung.Load() }
 
 func (d *device) NewScope() Scope { return &scope{device: d} }
 

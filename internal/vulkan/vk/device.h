@@ -50,13 +50,17 @@ typedef void (*TfDestructor)(VkDevice, uint64_t, const VkAllocationCallbacks *);
 
 static inline void tf_destroy(TfContext *c, TfDestructor destroy, uint64_t handle) { destroy(c->device, handle, NULL); }
 
+static inline uint32_t tf_descriptor_type(uint32_t binding) {
+	return binding < TF_STORAGE_BINDINGS ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+}
+
 static inline VkResult tf_create_set_layout(TfContext *c, uint64_t *out) {
-	VkDescriptorSetLayoutBinding bindings[TF_MAX_BINDINGS];
-	for (uint32_t i = 0; i < TF_MAX_BINDINGS; i++) {
+	VkDescriptorSetLayoutBinding bindings[TF_STORAGE_BINDINGS + 1];
+	for (uint32_t i = 0; i <= TF_STORAGE_BINDINGS; i++) {
 		bindings[i] = (VkDescriptorSetLayoutBinding){
-			.binding = i, .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .descriptorCount = 1, .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+			.binding = i, .descriptorType = tf_descriptor_type(i), .descriptorCount = 1, .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
 	}
-	VkDescriptorSetLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = TF_MAX_BINDINGS, .pBindings = bindings};
+	VkDescriptorSetLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = TF_STORAGE_BINDINGS + 1, .pBindings = bindings};
 	return c->vkCreateDescriptorSetLayout(c->device, &info, NULL, out);
 }
 
@@ -84,7 +88,7 @@ static inline VkResult tf_create_buffer(TfContext *c, uint64_t size, uint64_t *o
 	VkBufferCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
 		.size = size,
-		.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+		.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
 		.sharingMode = c->familyCount > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
 		.queueFamilyIndexCount = c->familyCount,
 		.pQueueFamilyIndices = c->families,
@@ -112,7 +116,7 @@ static inline VkResult tf_create_module(TfContext *c, const uint32_t *code, size
 	return c->vkCreateShaderModule(c->device, &info, NULL, out);
 }
 
-static inline VkResult tf_create_pipeline(TfContext *c, uint64_t module, const uint32_t *constants, uint32_t count, uint32_t lanes, _Bool statistics, uint64_t *out) {
+static inline VkResult tf_create_pipeline(TfContext *c, uint64_t module, const uint32_t *constants, uint32_t count, uint32_t lanes, _Bool requireLanes, _Bool statistics, uint64_t *out) {
 	VkSpecializationMapEntry entries[count + 1];
 	for (uint32_t i = 0; i < count; i++) entries[i] = (VkSpecializationMapEntry){.constantID = i, .offset = 4 * i, .size = 4};
 	VkSpecializationInfo special = {.mapEntryCount = count, .pMapEntries = entries, .dataSize = 4 * count, .pData = constants};
@@ -120,7 +124,7 @@ static inline VkResult tf_create_pipeline(TfContext *c, uint64_t module, const u
 		.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, .requiredSubgroupSize = lanes};
 	VkPipelineShaderStageCreateInfo stage = {
 		.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-		.pNext = lanes ? &subgroup : NULL,
+		.pNext = lanes && requireLanes ? &subgroup : NULL,
 		.flags = lanes ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0,
 		.stage = VK_SHADER_STAGE_COMPUTE_BIT,
 		.module = module,
@@ -153,8 +157,8 @@ static inline double tf_statistic_value(const VkPipelineExecutableStatisticKHR *
 }
 
 static inline VkResult tf_create_descriptor_pool(TfContext *c, uint64_t *out) {
-	VkDescriptorPoolSize size = {.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .descriptorCount = TF_MAX_BINDINGS};
-	VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &size};
+	VkDescriptorPoolSize sizes[] = {{.type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .descriptorCount = TF_STORAGE_BINDINGS}, {.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, .descriptorCount = 1},};
+	VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 2, .pPoolSizes = sizes};
 	return c->vkCreateDescriptorPool(c->device, &info, NULL, out);
 }
 
@@ -168,7 +172,7 @@ static inline void tf_write_set(TfContext *c, uint64_t set, uint32_t binding, ui
 	VkDescriptorBufferInfo whole = {.buffer = buffer, .range = VK_WHOLE_SIZE};
 	VkWriteDescriptorSet write = {
 		.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-		.dstSet = set, .dstBinding = binding, .descriptorCount = 1, .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &whole};
+		.dstSet = set, .dstBinding = binding, .descriptorCount = 1, .descriptorType = tf_descriptor_type(binding), .pBufferInfo = &whole};
 	c->vkUpdateDescriptorSets(c->device, 1, &write, 0, NULL);
 }
 

@@ -13,19 +13,20 @@ type extension struct {
 }
 
 var (
-	driverProperties = extension{"VK_KHR_driver_properties", Version12}
-	floatControls    = extension{"VK_KHR_shader_float_controls", Version12}
-	float16Int8      = extension{"VK_KHR_shader_float16_int8", Version12}
-	storage16        = extension{"VK_KHR_16bit_storage", Version11}
-	storage8         = extension{"VK_KHR_8bit_storage", Version12}
-	memoryModel      = extension{"VK_KHR_vulkan_memory_model", Version12}
-	subgroupTypes    = extension{"VK_KHR_shader_subgroup_extended_types", Version12}
-	subgroupControl  = extension{"VK_EXT_subgroup_size_control", Version13}
-	maintenance4     = extension{"VK_KHR_maintenance4", Version13}
-	matrix           = extension{name: "VK_KHR_cooperative_matrix"}
-	matrix2          = extension{name: "VK_NV_cooperative_matrix2"}
-	float8           = extension{name: "VK_EXT_shader_float8"}
-	executables      = extension{name: "VK_KHR_pipeline_executable_properties"}
+	driverProperties  = extension{"VK_KHR_driver_properties", Version12}
+	floatControls     = extension{"VK_KHR_shader_float_controls", Version12}
+	float16Int8       = extension{"VK_KHR_shader_float16_int8", Version12}
+	storage16         = extension{"VK_KHR_16bit_storage", Version11}
+	storage8          = extension{"VK_KHR_8bit_storage", Version12}
+	memoryModel       = extension{"VK_KHR_vulkan_memory_model", Version12}
+	subgroupTypes     = extension{"VK_KHR_shader_subgroup_extended_types", Version12}
+	subgroupControl   = extension{"VK_EXT_subgroup_size_control", Version13}
+	maintenance4      = extension{"VK_KHR_maintenance4", Version13}
+	matrix            = extension{name: "VK_KHR_cooperative_matrix"}
+	dotProducts       = extension{"VK_KHR_shader_integer_dot_product", Version13}
+	portabilitySubset = extension{name: "VK_KHR_portability_subset"}
+	float8            = extension{name: "VK_EXT_shader_float8"}
+	executables       = extension{name: "VK_KHR_pipeline_executable_properties"}
 )
 
 // requests is what vkCreateDevice is asked to enable.
@@ -59,22 +60,28 @@ func feature[T any](p *physical, r *requests, e extension, sType C.uint32_t) *T 
 	return (*T)(unsafe.Pointer(&r.features[len(r.features)-1]))
 }
 
-func (p *physical) readSubgroups() {
-	basic := C.VkPhysicalDeviceSubgroupProperties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES}
-	p.properties(unsafe.Pointer(&basic))
-	p.Lanes = int(basic.subgroupSize)
-	p.MinLanes, p.MaxLanes = p.Lanes, p.Lanes
+// firstFlag is feature for a structure of which only the first flag matters, and returns that flag.
+func (p *physical) firstFlag(r *requests, e extension, sType C.uint32_t) bool {
+	return feature[C.TfFeature](p, r, e, sType).flags[0] != 0
+}
 
-	feature[C.TfFeature](p, &p.enable, subgroupTypes, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES)
+func (p *physical) readSubgroups() {
+	p.firstFlag(&p.enable, subgroupTypes, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES)
 	control := feature[C.VkPhysicalDeviceSubgroupSizeControlFeatures](p, &p.enable, subgroupControl,
 		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES)
 	if control.subgroupSizeControl == 0 || control.computeFullSubgroups == 0 {
 		return
 	}
-	sizes := C.VkPhysicalDeviceSubgroupSizeControlProperties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES}
+	sizes := C.VkPhysicalDeviceSubgroupSizeControlProperties{
+		sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES,
+	}
 	p.properties(unsafe.Pointer(&sizes))
-	p.MinLanes, p.MaxLanes = int(sizes.minSubgroupSize), int(sizes.maxSubgroupSize)
-	p.LaneControl = sizes.requiredSubgroupSizeStages&C.VK_SHADER_STAGE_COMPUTE_BIT != 0
+	p.choosesLanes = sizes.requiredSubgroupSizeStages&C.VK_SHADER_STAGE_COMPUTE_BIT != 0
+	// NVK lets no shader require a size, but it has only one.
+	if p.choosesLanes || sizes.minSubgroupSize == sizes.maxSubgroupSize {
+		p.MinLanes = int(sizes.minSubgroupSize)
+		p.MaxLanes = int(sizes.maxSubgroupSize)
+	}
 }
 
 func (p *physical) readArithmetic() {
@@ -84,11 +91,14 @@ func (p *physical) readArithmetic() {
 	r.core.shaderInt16 = core.shaderInt16
 
 	// Shaders for Vulkan 1.3 state their workgroup size in a way that needs maintenance4.
-	feature[C.TfFeature](p, r, maintenance4, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES)
-	feature[C.TfFeature](p, r, storage16, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES)
-	feature[C.TfFeature](p, r, storage8, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES)
-	p.Float16 = feature[C.VkPhysicalDeviceShaderFloat16Int8Features](p, r, float16Int8,
-		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES).shaderFloat16 != 0
+	p.firstFlag(r, maintenance4, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES)
+	p.firstFlag(r, storage16, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES)
+	p.firstFlag(r, storage8, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES)
+	p.DotProducts = p.firstFlag(r, dotProducts, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES)
+	narrow := feature[C.VkPhysicalDeviceShaderFloat16Int8Features](p, r, float16Int8,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES)
+	p.Float16 = narrow.shaderFloat16 != 0
+	p.Int8 = narrow.shaderInt8 != 0
 	p.MemoryModel = feature[C.VkPhysicalDeviceVulkanMemoryModelFeatures](p, r, memoryModel,
 		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES).vulkanMemoryModel != 0
 
@@ -108,30 +118,30 @@ func (p *physical) readMatrices() error {
 	if products.cooperativeMatrix == 0 {
 		return nil
 	}
-	extras := feature[C.VkPhysicalDeviceCooperativeMatrix2FeaturesNV](p, &p.enable, matrix2,
-		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV)
-	p.MatrixConversions = extras.cooperativeMatrixConversions != 0
-	p.Float8 = p.requireFloat8(new(requests))
+	hasFloat8 := feature[C.VkPhysicalDeviceShaderFloat8FeaturesEXT](p, &p.enable, float8,
+		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT).shaderFloat8CooperativeMatrix != 0
 
 	shapes, err := enumerate(p.in, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR",
 		func(n *C.uint32_t, out *C.VkCooperativeMatrixPropertiesKHR) C.VkResult {
 			return C.tf_matrices(p.in.c, p.handle, n, out)
 		})
 	for _, s := range shapes {
-		e4m3 := s.AType == C.VK_COMPONENT_TYPE_FLOAT8_E4M3_EXT
-		operands := s.AType == s.BType && (e4m3 || s.AType == C.VK_COMPONENT_TYPE_FLOAT16_KHR)
-		half := s.CType == C.VK_COMPONENT_TYPE_FLOAT16_KHR
-		sums := s.CType == s.ResultType && (half || s.CType == C.VK_COMPONENT_TYPE_FLOAT32_KHR)
-		if operands && sums && s.scope == C.VK_SCOPE_SUBGROUP_KHR {
-			p.Matrices = append(p.Matrices, MatrixShape{int(s.MSize), int(s.NSize), int(s.KSize), e4m3, half})
+		operands, known := elements[componentTypes{s.AType, s.CType}]
+		uniform := s.AType == s.BType && s.CType == s.ResultType
+		plain := s.scope == C.VK_SCOPE_SUBGROUP_KHR && s.saturatingAccumulation == 0
+		if known && uniform && plain && (operands != E4M3 || hasFloat8) {
+			p.Matrices = append(p.Matrices, MatrixShape{int(s.MSize), int(s.NSize), int(s.KSize), operands})
 		}
 	}
 	return err
 }
 
-func (p *physical) requireFloat8(r *requests) bool {
-	return feature[C.VkPhysicalDeviceShaderFloat8FeaturesEXT](p, r, float8,
-		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT).shaderFloat8CooperativeMatrix != 0
+type componentTypes struct{ operands, sums C.uint32_t }
+
+var elements = map[componentTypes]Element{
+	{C.VK_COMPONENT_TYPE_FLOAT16_KHR, C.VK_COMPONENT_TYPE_FLOAT32_KHR}:     Float16,
+	{C.VK_COMPONENT_TYPE_FLOAT8_E4M3_EXT, C.VK_COMPONENT_TYPE_FLOAT32_KHR}: E4M3,
+	{C.VK_COMPONENT_TYPE_SINT8_KHR, C.VK_COMPONENT_TYPE_SINT32_KHR}:        Int8,
 }
 
 func (p *physical) requireStatistics(r *requests) bool {

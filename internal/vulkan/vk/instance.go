@@ -32,8 +32,9 @@ func Load(options Options) (Instance, error) {
 		return load("vulkan-1.dll", options)
 	case "darwin":
 		return load("libvulkan.1.dylib", options)
+	default:
+		return load("libvulkan.so.1", options)
 	}
-	return load("libvulkan.so.1", options)
 }
 
 func load(library string, options Options) (Instance, error) {
@@ -62,8 +63,23 @@ func load(library string, options Options) (Instance, error) {
 	return nil, err
 }
 
+// portabilityEnumeration makes the loader list drivers that implement only a part of Vulkan, such as MoltenVK.
+const portabilityEnumeration = "VK_KHR_portability_enumeration"
+
 func (in *instance) create(loader C.TfGetProc, options Options) error {
+	offered, err := enumerate(in, "vkEnumerateInstanceExtensionProperties",
+		func(n *C.uint32_t, out *C.VkExtensionProperties) C.VkResult {
+			return C.tf_instance_extensions(in.c, loader, n, out)
+		})
+	if err != nil {
+		return err
+	}
 	extensions := extensionList(options.Extensions...)
+	var flags C.uint32_t
+	if extensionSet(offered)[portabilityEnumeration] {
+		extensions = append(extensions, extensionList(portabilityEnumeration)...)
+		flags = C.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR
+	}
 	if options.Validate != nil {
 		in.receiver = cgo.NewHandle(options.Validate)
 		extensions = append(extensions, extensionList("VK_EXT_debug_utils", "VK_EXT_layer_settings")...)
@@ -72,7 +88,7 @@ func (in *instance) create(loader C.TfGetProc, options Options) error {
 		return fmt.Errorf("%d instance extensions are too many", len(extensions))
 	}
 	if err := in.call("vkCreateInstance", func() C.VkResult {
-		return C.tf_create_instance(in.c, loader, C.uint32_t(Version13),
+		return C.tf_create_instance(in.c, loader, C.uint32_t(Version13), flags,
 			unsafe.SliceData(extensions), C.uint32_t(len(extensions)), C.uintptr_t(in.receiver))
 	}); err != nil {
 		in.c.instance = nil
@@ -169,4 +185,12 @@ func extensionList(names ...string) []C.VkExtensionProperties {
 		copy(unsafe.Slice((*byte)(unsafe.Pointer(field)), len(field)-1), name)
 	}
 	return list
+}
+
+func extensionSet(list []C.VkExtensionProperties) map[string]bool {
+	set := map[string]bool{}
+	for i := range list {
+		set[C.GoString(&list[i].extensionName[0])] = true
+	}
+	return set
 }

@@ -35,8 +35,13 @@ static inline VkDebugUtilsMessengerCreateInfoEXT tf_messenger_info(uintptr_t rec
 	};
 }
 
+static inline VkResult tf_instance_extensions(TfContext *c, TfGetProc get, uint32_t *count, VkExtensionProperties *out) {
+	c->vkEnumerateInstanceExtensionProperties = get(NULL, "vkEnumerateInstanceExtensionProperties");
+	return c->vkEnumerateInstanceExtensionProperties(NULL, count, out);
+}
+
 // tf_create_instance also fills the function table. Unless receiver is zero, it asks for the validation layer.
-static inline VkResult tf_create_instance(TfContext *c, TfGetProc get, uint32_t version, const VkExtensionProperties *extensions, uint32_t count, uintptr_t receiver) {
+static inline VkResult tf_create_instance(TfContext *c, TfGetProc get, uint32_t version, uint32_t flags, const VkExtensionProperties *extensions, uint32_t count, uintptr_t receiver) {
 	const char *names[TF_MAX_NAMES], *layer = "VK_LAYER_KHRONOS_validation";
 	tf_names(names, extensions, count);
 	VkBool32 on = 1;
@@ -50,6 +55,7 @@ static inline VkResult tf_create_instance(TfContext *c, TfGetProc get, uint32_t 
 	VkInstanceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
 		.pNext = receiver ? &validation : NULL,
+		.flags = flags,
 		.pApplicationInfo = &application,
 		.enabledLayerCount = receiver != 0,
 		.ppEnabledLayerNames = &layer,

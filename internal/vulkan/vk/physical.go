@@ -20,11 +20,12 @@ type physical struct {
 	memory     C.VkPhysicalDeviceMemoryProperties
 	tick       float64 // nanoseconds a timestamp step
 
-	enable requests // all that Open enables unasked
+	choosesLanes bool     // a pipeline may require a subgroup size
+	enable       requests // all that Open enables unasked
 }
 
 func describe(in *instance, handle C.VkPhysicalDevice) (*physical, error) {
-	p := &physical{in: in, handle: handle, extensions: map[string]bool{}}
+	p := &physical{in: in, handle: handle}
 	p.readCore()
 	if p.Version < Version11 || p.computeFamily() < 0 {
 		return nil, fmt.Errorf("%w: %s lacks Vulkan 1.1 or a compute queue", ErrNoDriver, p.Name)
@@ -36,9 +37,8 @@ func describe(in *instance, handle C.VkPhysicalDevice) (*physical, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := range extensions {
-		p.extensions[C.GoString(&extensions[i].extensionName[0])] = true
-	}
+	p.extensions = extensionSet(extensions)
+	p.require(&p.enable, portabilitySubset) // Vulkan demands this of a device that lists it
 	p.readIdentity()
 	p.readMemory()
 	p.readSubgroups()
@@ -50,6 +50,7 @@ func (p *physical) readCore() {
 	var core C.VkPhysicalDeviceProperties
 	C.tf_core_properties(p.in.c, p.handle, &core)
 	p.Name = C.GoString(&core.deviceName[0])
+	p.Vendor = Vendor(core.vendorID)
 	p.Kind = Kind(core.deviceType)
 	p.Driver = fmt.Sprintf("version %#x", uint32(core.driverVersion))
 	p.Version = min(Version(core.apiVersion), Version13)

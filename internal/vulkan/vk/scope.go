@@ -6,8 +6,11 @@ import "C"
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
+
+var bufferSerials atomic.Uint64
 
 type scope struct {
 	*device
@@ -24,7 +27,7 @@ type object struct {
 // create makes one object and takes it into the scope.
 func (s *scope) create(name string, destroy *[0]byte, do func(out *C.uint64_t) C.VkResult) (C.uint64_t, error) {
 	var handle C.uint64_t
-	if err := s.in.call(name, func() C.VkResult { return do(&handle) }); err != nil {
+	if err := s.call(name, func() C.VkResult { return do(&handle) }); err != nil {
 		return 0, err
 	}
 	s.in.objects.Add(1)
@@ -62,15 +65,15 @@ func (s *scope) Buffer(size int, where Memory) (Buffer, error) {
 	if err != nil {
 		return Buffer{}, err
 	}
-	b := Buffer{Size: size, handle: uint64(buffer)}
-	if err := s.in.call("vkBindBufferMemory", func() C.VkResult { return C.tf_bind(s.c, buffer, memory) }); err != nil {
+	b := Buffer{Size: size, handle: uint64(buffer), serial: bufferSerials.Add(1)}
+	if err := s.call("vkBindBufferMemory", func() C.VkResult { return C.tf_bind(s.c, buffer, memory) }); err != nil {
 		return Buffer{}, err
 	}
 	if where != HostMemory {
 		return b, nil
 	}
 	var mapped unsafe.Pointer
-	if err := s.in.call("vkMapMemory", func() C.VkResult { return C.tf_map(s.c, memory, &mapped) }); err != nil {
+	if err := s.call("vkMapMemory", func() C.VkResult { return C.tf_map(s.c, memory, &mapped) }); err != nil {
 		return Buffer{}, err
 	}
 	b.Bytes = unsafe.Slice((*byte)(mapped), size)
@@ -93,7 +96,7 @@ func (s *scope) Pipeline(spirv []byte, constants []uint32, lanes int) (Pipeline,
 	}
 	pipeline, err := s.create("vkCreateComputePipelines", s.c.vkDestroyPipeline, func(out *C.uint64_t) C.VkResult {
 		return C.tf_create_pipeline(s.c, module, (*C.uint32_t)(unsafe.SliceData(constants)), C.uint32_t(len(constants)),
-			C.uint32_t(lanes), C._Bool(s.statistics), out)
+			C.uint32_t(lanes), C._Bool(s.choosesLanes), C._Bool(s.statistics), out)
 	})
 	return Pipeline(pipeline), err
 }
@@ -105,7 +108,7 @@ func (s *scope) Bindings(buffers ...Buffer) (Bindings, error) {
 		return 0, err
 	}
 	var set C.uint64_t
-	if err := s.in.call("vkAllocateDescriptorSets", func() C.VkResult { return C.tf_allocate_set(s.c, pool, &set) }); err != nil {
+	if err := s.call("vkAllocateDescriptorSets", func() C.VkResult { return C.tf_allocate_set(s.c, pool, &set) }); err != nil {
 		return 0, err
 	}
 	s.Rebind(Bindings(set), buffers...)

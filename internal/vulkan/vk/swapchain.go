@@ -55,9 +55,12 @@ func (d *device) NewSwapchain() Swapchain { return &swapchain{device: d, owner: 
 
 func (s *swapchain) Resize(want image.Point) (size image.Point, blueFirst bool, err error) {
 	var limits C.VkSurfaceCapabilitiesKHR
-	if err := s.in.call("vkGetPhysicalDeviceSurfaceCapabilitiesKHR",
+	if err := s.call("vkGetPhysicalDeviceSurfaceCapabilitiesKHR",
 		func() C.VkResult { return C.tf_surface_limits(s.c, s.physical.handle, s.in.surface, &limits) }); err != nil {
 		return size, false, err
+	}
+	if limits.supportedUsageFlags&C.VK_IMAGE_USAGE_TRANSFER_DST_BIT == 0 {
+		return size, false, errors.New("the window's images cannot be copied to")
 	}
 	s.extent = C.VkExtent2D{
 		width:  min(max(C.uint32_t(want.X), limits.minImageExtent.width), limits.maxImageExtent.width),
@@ -115,7 +118,7 @@ func (s *swapchain) create(limits *C.VkSurfaceCapabilitiesKHR, format C.VkSurfac
 // Present waits for the copy on the host. A semaphore in its place could not be destroyed without an unlimited wait.
 func (s *swapchain) Present(ctx context.Context, pixels Buffer) error {
 	var index C.uint32_t
-	err := s.in.call("vkAcquireNextImageKHR", func() C.VkResult {
+	err := s.call("vkAcquireNextImageKHR", func() C.VkResult {
 		return C.tf_acquire(s.c, s.handle, C.uint64_t(acquirePatience), C.uint64_t(s.acquired), &index)
 	})
 	if errors.Is(err, Timeout) {
@@ -132,7 +135,7 @@ func (s *swapchain) Present(ctx context.Context, pixels Buffer) error {
 	queue := s.commands.queue
 	queue.Lock()
 	defer queue.Unlock()
-	return s.in.call("vkQueuePresentKHR", func() C.VkResult { return C.tf_present(s.c, queue.handle, s.handle, index) })
+	return s.call("vkQueuePresentKHR", func() C.VkResult { return C.tf_present(s.c, queue.handle, s.handle, index) })
 }
 
 func (s *swapchain) Close() { s.owner.Close() }

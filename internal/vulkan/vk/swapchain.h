@@ -18,6 +18,8 @@ static inline VkResult tf_surface_formats(TfContext *c, VkPhysicalDevice p, uint
 
 static inline VkResult tf_create_swapchain(TfContext *c, uint64_t surface, const VkSurfaceCapabilitiesKHR *limits, VkSurfaceFormatKHR format,
 		VkExtent2D size, uint64_t old, uint64_t *out) {
+	// We draw upright. To name the transform of a turned screen, such as a handheld's, would claim to have applied it.
+	_Bool upright = limits->supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
 	VkSwapchainCreateInfoKHR info = {
 		.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
 		.surface = surface,
@@ -27,7 +29,7 @@ static inline VkResult tf_create_swapchain(TfContext *c, uint64_t surface, const
 		.imageExtent = size,
 		.imageArrayLayers = 1,
 		.imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-		.preTransform = limits->currentTransform,
+		.preTransform = upright ? VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR : limits->currentTransform,
 		.compositeAlpha = limits->supportedCompositeAlpha & -limits->supportedCompositeAlpha, // opaque is the lowest bit
 		.presentMode = VK_PRESENT_MODE_FIFO_KHR,
 		.clipped = 1,

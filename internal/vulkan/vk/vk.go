@@ -46,7 +46,6 @@ type Instance interface {
 
 // DeviceOptions holds what is only enabled on request.
 type DeviceOptions struct {
-	Float8     bool   // the FP8 shader types, if the adapter has them
 	Statistics bool   // the compiler's figures for Device.Statistics, if the adapter has them
 	Cache      []byte // an earlier Device.Cache
 }
@@ -61,6 +60,8 @@ type Device interface {
 	Cache() ([]byte, error)
 	// Statistics returns what the compiler says about a pipeline; nothing if they are not enabled.
 	Statistics(Pipeline) ([]Statistic, error)
+	// Lost reports whether the device was reset or has hung. Every call that can fail then gives DeviceLost.
+	Lost() bool
 	// Close destroys the device. Its scopes must be closed.
 	Close()
 }
@@ -71,7 +72,8 @@ type Scope interface {
 	// Pipeline compiles a compute shader. Constants are the specialisation constants from id 0. Unless lanes is zero,
 	// the shader runs in full subgroups of that size.
 	Pipeline(spirv []byte, constants []uint32, lanes int) (Pipeline, error)
-	// Bindings puts up to MaxBindings buffers at the bindings from 0 of set 0.
+	// Bindings puts buffers at the bindings from 0 of set 0: up to four storage buffers, which is as many as every
+	// device allows, and after the fourth a uniform buffer.
 	Bindings(buffers ...Buffer) (Bindings, error)
 	// Rebind replaces the buffers of bindings that no command under way uses. Commands must then be recorded again.
 	Rebind(bindings Bindings, buffers ...Buffer)
@@ -94,22 +96,6 @@ type Commands interface {
 	Intervals(times []time.Duration) error
 }
 
-// Execute records commands, starts them once wait (unless zero) is signalled, and waits for them.
-func Execute(ctx context.Context, commands Commands, wait Semaphore, record func(Recorder)) error {
-	if err := commands.Record(record); err != nil {
-		return err
-	}
-	return Run(ctx, commands, wait)
-}
-
-// Run is Execute for commands that are recorded already.
-func Run(ctx context.Context, commands Commands, wait Semaphore) error {
-	if err := commands.Submit(wait, 0); err != nil {
-		return err
-	}
-	return commands.Wait(ctx)
-}
-
 // Swapchain shows buffers in the window, for one goroutine at a time.
 type Swapchain interface {
 	// Resize returns the size that the window really has, zero if it is minimised, and whether its pixels are BGRA.
@@ -121,8 +107,8 @@ type Swapchain interface {
 
 // Recorder appends commands.
 type Recorder interface {
-	Dispatch(p Pipeline, b Bindings, push *Push, groupsX, groupsY uint32)
-	Copy(dst Buffer, dstOffset int, src Buffer, srcOffset, size int)
+	Dispatch(p Pipeline, b Bindings, push *Push, groups image.Point)
+	Copy(dst, src Buffer, spans ...Span)
 	// Barrier makes all that came before on this queue visible to all that follows.
 	Barrier()
 	// HostBarrier makes the copies that came before visible to the host.
@@ -131,8 +117,8 @@ type Recorder interface {
 	Timestamp()
 }
 
-// MaxBindings is the number of storage buffers in the one pipeline layout: as many as every device allows.
-const MaxBindings = 4
+// Span is a run of bytes to copy, and its offsets in the two buffers.
+type Span struct{ To, From, Bytes int }
 
 // Push is the push constants of the one pipeline layout: as many as every device allows.
 type Push = [32]uint32
@@ -152,7 +138,11 @@ type Buffer struct {
 	Size   int
 	Bytes  []byte // its contents, if it is in HostMemory
 	handle uint64
+	serial uint64 // drivers hand out a freed buffer's handle again
 }
+
+// Is reports whether b and other are one buffer.
+func (b Buffer) Is(other Buffer) bool { return b.serial == other.serial }
 
 // Memory says where a buffer lives.
 type Memory int

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"image"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
@@ -57,12 +58,12 @@ func (c *counter) start(t *testing.T, push Push, groups uint32, barrier bool) {
 	t.Helper()
 	err := c.Record(func(r Recorder) {
 		r.Timestamp()
-		r.Dispatch(c.pipeline, c.bindings, &push, 1, groups)
+		r.Dispatch(c.pipeline, c.bindings, &push, image.Pt(1, int(groups)))
 		r.Timestamp()
 		if barrier {
 			r.Barrier()
 		}
-		r.Copy(c.stage, 0, c.words, 0, 256)
+		r.Copy(c.stage, c.words, Span{Bytes: 256})
 		r.HostBarrier()
 	})
 	if err = errors.Join(err, c.Submit(0, 0)); err != nil {
@@ -74,7 +75,7 @@ func (c *counter) start(t *testing.T, push Push, groups uint32, barrier bool) {
 func open(t *testing.T, validate func(string)) Device {
 	t.Helper()
 	in := must(Load(Options{Validate: validate}))
-	d := must(in.Open(0, DeviceOptions{Float8: true, Statistics: true}))
+	d := must(in.Open(0, DeviceOptions{Statistics: true}))
 	t.Cleanup(func() {
 		d.Close()
 		in.Close()
@@ -126,6 +127,8 @@ func TestWaitsEnd(t *testing.T) {
 	s := d.NewScope()
 	defer s.Close()
 	c := newCounter(s, compile(t), 1)
+	other := d.NewScope()
+	must(other.Semaphore())
 	d.patience = 0
 	c.start(t, Push{0, 50000}, 100, true)
 
@@ -137,10 +140,11 @@ func TestWaitsEnd(t *testing.T) {
 	if err := c.Wait(t.Context()); !errors.Is(err, Timeout) || !d.hung.Load() {
 		t.Errorf("a wait past the limit gave %v", err)
 	}
+	if _, err := other.Semaphore(); !errors.Is(err, DeviceLost) {
+		t.Errorf("a hung device gave %v for a new object", err)
+	}
 	before := in.Objects()
-	other := d.NewScope()
-	must(other.Semaphore())
-	if other.Close(); in.Objects() != before+1 {
+	if other.Close(); in.Objects() != before {
 		t.Error("an object of a hung device was destroyed")
 	}
 	d.patience = softwarePatience

@@ -39,18 +39,23 @@ typedef struct VkCopyDescriptorSet VkCopyDescriptorSet;
 #define VK_ACCESS_SHADER_WRITE_BIT 64
 #define VK_ACCESS_TRANSFER_READ_BIT 2048
 #define VK_ACCESS_TRANSFER_WRITE_BIT 4096
+#define VK_ACCESS_UNIFORM_READ_BIT 8
 #define VK_BUFFER_USAGE_STORAGE_BUFFER_BIT 32
 #define VK_BUFFER_USAGE_TRANSFER_DST_BIT 2
 #define VK_BUFFER_USAGE_TRANSFER_SRC_BIT 1
+#define VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT 16
 #define VK_COLOR_SPACE_SRGB_NONLINEAR_KHR 0
 #define VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT 2
 #define VK_COMPONENT_TYPE_FLOAT16_KHR 0
 #define VK_COMPONENT_TYPE_FLOAT32_KHR 1
 #define VK_COMPONENT_TYPE_FLOAT8_E4M3_EXT 1000491002
+#define VK_COMPONENT_TYPE_SINT32_KHR 5
+#define VK_COMPONENT_TYPE_SINT8_KHR 3
 #define VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT 4096
 #define VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT 256
 #define VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT 2
 #define VK_DESCRIPTOR_TYPE_STORAGE_BUFFER 7
+#define VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER 6
 #define VK_FORMAT_B8G8R8A8_SRGB 50
 #define VK_FORMAT_B8G8R8A8_UNORM 44
 #define VK_FORMAT_R8G8B8A8_SRGB 43
@@ -59,6 +64,7 @@ typedef struct VkCopyDescriptorSet VkCopyDescriptorSet;
 #define VK_IMAGE_LAYOUT_PRESENT_SRC_KHR 1000001002
 #define VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL 7
 #define VK_IMAGE_USAGE_TRANSFER_DST_BIT 2
+#define VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR 1
 #define VK_LAYER_SETTING_TYPE_BOOL32_EXT 0
 #define VK_MEMORY_HEAP_DEVICE_LOCAL_BIT 1
 #define VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT 1
@@ -111,7 +117,6 @@ typedef struct VkCopyDescriptorSet VkCopyDescriptorSet;
 #define VK_STRUCTURE_TYPE_MEMORY_BARRIER 46
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES 1000083000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES 1000177000
-#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV 1000593000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR 1000506000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES 1000196000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 1000059000
@@ -123,8 +128,8 @@ typedef struct VkCopyDescriptorSet VkCopyDescriptorSet;
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 1000059001
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES 1000082000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT 1000567000
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES 1000280000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES 1000175000
-#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES 1000094000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES 1000225002
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES 1000225000
 #define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES 1000211000
@@ -143,6 +148,7 @@ typedef struct VkCopyDescriptorSet VkCopyDescriptorSet;
 #define VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET 35
 #define VK_SUBOPTIMAL_KHR 1000001003
 #define VK_SUCCESS 0
+#define VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR 1
 #define VK_WHOLE_SIZE (~0ULL)
 
 typedef struct { void *pUserData; uint32_t unused0[10]; } VkAllocationCallbacks;
@@ -227,9 +233,6 @@ typedef struct { uint32_t sType; const void *pNext; uint64_t allocationSize; uin
 typedef struct { uint32_t sType; const void *pNext; uint32_t srcAccessMask; uint32_t dstAccessMask; } VkMemoryBarrier;
 typedef struct { uint64_t size; uint64_t alignment; uint32_t memoryTypeBits; } VkMemoryRequirements;
 typedef struct {
-	uint32_t sType; void *pNext; uint32_t unused0[3]; VkBool32 cooperativeMatrixConversions; uint32_t unused1[4];
-} VkPhysicalDeviceCooperativeMatrix2FeaturesNV;
-typedef struct {
 	uint32_t sType; void *pNext; VkBool32 cooperativeMatrix; VkBool32 cooperativeMatrixRobustBufferAccess;
 } VkPhysicalDeviceCooperativeMatrixFeaturesKHR;
 typedef struct {
@@ -263,7 +266,6 @@ typedef struct { uint32_t sType; void *pNext; VkBool32 shaderFloat16; VkBool32 s
 typedef struct {
 	uint32_t sType; void *pNext; VkBool32 shaderFloat8; VkBool32 shaderFloat8CooperativeMatrix;
 } VkPhysicalDeviceShaderFloat8FeaturesEXT;
-typedef struct { uint32_t sType; void *pNext; uint32_t subgroupSize; uint32_t unused0[3]; } VkPhysicalDeviceSubgroupProperties;
 typedef struct {
 	uint32_t sType; void *pNext; VkBool32 subgroupSizeControl; VkBool32 computeFullSubgroups;
 } VkPhysicalDeviceSubgroupSizeControlFeatures;

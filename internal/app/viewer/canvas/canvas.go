@@ -8,11 +8,16 @@ import (
 	"math"
 	"slices"
 
+	"twofold/internal/network/plan"
 	"twofold/internal/vulkan/kernels"
+	"twofold/internal/vulkan/program"
 	"twofold/internal/vulkan/vk"
 )
 
-// maxPanels is how many fit in the push constants of view_compose.comp.
+// workgroup is that of both of the viewer's shaders.
+var workgroup = image.Pt(16, 8)
+
+// maxPanels is how many fit in the push constants of compose.comp.
 const maxPanels = 6
 
 // Filter says what the left of the split shows.
@@ -44,14 +49,13 @@ type Scene struct {
 
 // Canvas draws scenes, for one goroutine at a time. Its shots may be filled meanwhile.
 type Canvas struct {
-	device    vk.Device
-	maxBuffer int64
+	device    *program.Device
 	swapchain vk.Swapchain
 	scope     vk.Scope
 	commands  vk.Commands
 
-	convert, enlarge, compose vk.Pipeline
-	enlarging, composing      vk.Bindings
+	enlarge, compose     vk.Pipeline
+	enlarging, composing vk.Bindings
 
 	asked, size image.Point // of the window: what the swapchain was asked for, and what it gave
 	blueFirst   bool
@@ -62,24 +66,30 @@ type Canvas struct {
 }
 
 // New returns a canvas that draws into a swapchain, and closes it in the end.
-func New(device vk.Device, maxBuffer int64, swapchain vk.Swapchain) (*Canvas, error) {
+func New(device *program.Device, swapchain vk.Swapchain) (*Canvas, error) {
 	c := &Canvas{
-		device: device, maxBuffer: maxBuffer, swapchain: swapchain, scope: device.NewScope(),
-		window: newBuffer(device, vk.DeviceMemory), panels: newBuffer(device, vk.DeviceMemory), staging: newBuffer(device, vk.HostMemory),
+		device:    device,
+		swapchain: swapchain,
+		scope:     device.NewScope(),
+		window:    newBuffer(device.Device, vk.DeviceMemory),
+		panels:    newBuffer(device.Device, vk.DeviceMemory),
+		staging:   newBuffer(device.Device, vk.HostMemory),
 	}
-	var errs [6]error
-	c.convert, errs[0] = c.scope.Pipeline(kernels.Common("view_convert"), nil, 0)
-	c.enlarge, errs[1] = c.scope.Pipeline(kernels.Common("view_enlarge"), nil, 0)
-	c.compose, errs[2] = c.scope.Pipeline(kernels.Common("view_compose"), nil, 0)
-	c.enlarging, errs[3] = c.scope.Bindings()
-	c.composing, errs[4] = c.scope.Bindings()
-	c.commands, errs[5] = c.scope.Commands(vk.Compute, 0)
+	var errs [5]error
+	c.enlarge, errs[0] = c.scope.Pipeline(kernels.Common(kernels.EnlargeSource), nil, 0)
+	c.compose, errs[1] = c.scope.Pipeline(kernels.Common(kernels.ComposeSource), nil, 0)
+	c.enlarging, errs[2] = c.scope.Bindings()
+	c.composing, errs[3] = c.scope.Bindings()
+	c.commands, errs[4] = c.scope.Commands(vk.Compute, 0)
 	if err := errors.Join(errs[:]...); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
+
+// Lost reports whether the canvas's device was lost, so that only a new canvas can draw.
+func (c *Canvas) Lost() bool { return c.device.Lost() }
 
 // Draw shows a scene in a window of the given size. It returns false if the window could not take the frame for now,
 // being minimised or in the middle of a resize.
@@ -95,7 +105,7 @@ func (c *Canvas) Draw(ctx context.Context, size image.Point, scene *Scene) (bool
 	ctx = context.WithoutCancel(ctx)
 	err = vk.Execute(ctx, c.commands, 0, func(r vk.Recorder) {
 		if fresh > 0 {
-			r.Copy(c.panels.Buffer, 0, c.staging.Buffer, 0, fresh)
+			r.Copy(c.panels.Buffer, c.staging.Buffer, vk.Span{Bytes: fresh})
 		}
 		c.recordFilter(r, scene)
 		r.Barrier()
@@ -167,7 +177,7 @@ func (c *Canvas) recordFilter(r vk.Recorder, scene *Scene) {
 	var p push
 	p.points(s.size)
 	p.flag(scene.Left == Bicubic)
-	r.Dispatch(c.enlarge, c.enlarging, &p.words, groups(s.size.X, 16), groups(s.size.Y, 8))
+	r.Dispatch(c.enlarge, c.enlarging, &p.words, plan.Cover(s.size, workgroup))
 }
 
 func (c *Canvas) recordCompose(r vk.Recorder, scene *Scene) {
@@ -188,7 +198,7 @@ func (c *Canvas) recordCompose(r vk.Recorder, scene *Scene) {
 		p.ints(panel.At.X&0xffff|panel.At.Y<<16, panel.Image.Rect.Dx()|panel.Image.Rect.Dy()<<16, first)
 		first += len(panel.Image.Pix) / 4
 	}
-	r.Dispatch(c.compose, c.composing, &p.words, groups(c.size.X, 16), groups(c.size.Y, 8))
+	r.Dispatch(c.compose, c.composing, &p.words, plan.Cover(c.size, workgroup))
 }
 
 // Close frees the canvas. Its shots must be closed.
@@ -250,5 +260,3 @@ func (p *push) flag(on bool) {
 	}
 	p.count++
 }
-
-func groups(size, step int) uint32 { return uint32((size + step - 1) / step) }

@@ -14,7 +14,7 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 
 	"twofold/internal/app/viewer"
-	"twofold/internal/vulkan/gpu"
+	"twofold/internal/vulkan/program"
 	"twofold/internal/vulkan/vk"
 )
 
@@ -42,7 +42,9 @@ func Run(ctx context.Context, size image.Point, options viewer.Options) error {
 	if !glfw.VulkanSupported() {
 		return errors.New("the viewer needs a Vulkan driver; on a machine without a GPU, Mesa's lavapipe will do")
 	}
-	driver, err := gpu.Load(gpu.Options{Extensions: w.native.GetRequiredInstanceExtensions(), Surface: w.createSurface})
+	driver, err := program.Load(program.Options{
+		Options: vk.Options{Extensions: w.native.GetRequiredInstanceExtensions(), Surface: w.createSurface},
+	})
 	if err != nil {
 		return err
 	}
@@ -106,7 +108,7 @@ func (w *window) request(do func()) {
 
 func (w *window) Events() <-chan viewer.Event { return w.events }
 
-func (w *window) Shows(device gpu.Info) bool { return device.Presents }
+func (w *window) Shows(device vk.Adapter) bool { return device.Presents }
 
 func (w *window) Swapchain(device vk.Device) vk.Swapchain { return device.NewSwapchain() }
 

@@ -1,0 +1,235 @@
+// One window of a block, which reference.block defines:
+//
+//   r = x + act(conv3x3(x))
+//   r = r + Out * attention(norm(r))
+//   y = r + Down * act(Up * norm(r))
+//
+// A thread owns whole tokens, so the norm and the softmax need nothing of other threads. It takes 256 slots:
+//
+//   slots      convolution    attention                                          MLP
+//   0..63      the window     norm(r), then the queries, then the heads' output  norm(r)
+//   64..127    and its        keys
+//   128..191   border,        values by token, then 32 shares of each query      hidden values
+//   192..255   three times    values by channel
+
+const int NORMED = 0;
+const int KEYS = 64;
+const int SCRATCH = 128;
+const int VALUES = 192;
+
+Token x[TOKENS];     // the residual, while it fits half precision
+float r[TOKENS][32]; // the residual from Out on
+
+// The convolution's input is stored once for each column of taps, as 10 rows of 8 tokens. The tokens under any tap are
+// then 64 slots in a row.
+const int COPY_SLOTS = 80;
+
+void loadBorderedWindow() {
+    Grid tokens = stage.inputs[0];
+    ivec2 corner = workgroup() * 8 - stage.shift - 1;
+    UNROLLED(turn, (100 + THREADS - 1) / THREADS) {
+        int i = min(turn * THREADS + THREAD, 99);
+        ivec2 p = ivec2(i % 10, i / 10);
+        Operand token = loadOperand(tokens, mirror(corner + p, tokens));
+        UNROLLED(dx, 3) if (turn * THREADS + THREAD < 100 && p.x >= dx && p.x < dx + 8) {
+            storeOperand(dx * COPY_SLOTS + 8 * p.y + p.x - dx, token);
+        }
+    }
+}
+
+void convolve() {
+    loadBorderedWindow();
+    barrier();
+    clearSums();
+    ROLLED(dy, 3) ROLLED(dx, 3) {
+        multiply(dx * COPY_SLOTS + 8 * dy, panel(stage.weights + CONV + (3 * dy + dx) * PANEL, 32));
+    }
+    finishSums(stage.weights + CONV_BIAS, 32);
+    UNROLLED(t, TOKENS) {
+        Token own = loadToken(stage.inputs[0], mirror(ownPlace(t), stage.inputs[0]));
+        UNROLLED(i, 16) x[t].pairs[i] = residual(own.pairs[i], act(narrowAt(sums[t], i)));
+    }
+    barrier();
+}
+
+void normalise() {
+    UNROLLED(t, TOKENS) {
+        vec2 squares = vec2(0);
+        UNROLLED(i, 16) squares += vec2(square(x[t].pairs[i]));
+        Pair scale = Pair(normScale(squares.x + squares.y));
+        Token normed;
+        UNROLLED(i, 16) normed.pairs[i] = toFP8(mul(x[t].pairs[i], scale));
+        storeOperand(NORMED + ownToken(t), normed, ACTIVATIONS);
+    }
+}
+
+// Makes the values, the keys and last the queries, which take the place of what all three are made from.
+void project() {
+    ROLLED(i, 3) {
+        applyPanel(NORMED, stage.weights + PROJECTIONS + i * PANEL, stage.weights + PROJECTION_BIAS + 8 * i, 32);
+        UNROLLED(t, TOKENS) storeOperand(SCRATCH - 64 * i + ownToken(t), toActivations(sums[t]), ACTIVATIONS);
+    }
+}
+
+#if INT8
+// What each slot of values lacks in a sum because shares have 128 taken away, less half of the sum's start.
+shared vec4 shareOffsets[16];
+#endif
+
+// Where a slot holds a channel. Bytes keep their order, and halves are in that of a token's pairs.
+int positionOf(int channel) {
+    return ROW_QUADS == 2 ? channel : (channel & ~3) | (channel & 1) << 1 | (channel & 2) >> 1;
+}
+
+// Turns the values round, since the product with the shares sums over tokens. Slot i of VALUES gets channel i % 32 of
+// the first or the last 32 tokens.
+void transposeValues() {
+    const int PER_WORD = 8 / ROW_QUADS;
+    const int BITS = 32 / PER_WORD;
+    ROLLED(t, TOKENS) {
+        int slot = ownToken(t);
+        int position = positionOf(slot % 32);
+        int word = position / PER_WORD;
+        int total = 0;
+        UNROLLED(quad, ROW_QUADS) {
+            uvec4 words = uvec4(0);
+            UNROLLED(i, 4 * PER_WORD) {
+                int token = slot / 32 * 32 + positionOf(4 * PER_WORD * quad + i);
+                int bits = int(loadWord(quadAt(SCRATCH + token, word / 4), word % 4));
+                int value = bitfieldExtract(bits, position % PER_WORD * BITS, BITS);
+                words[i / PER_WORD] = bitfieldInsert(words[i / PER_WORD], uint(value), i % PER_WORD * BITS, BITS);
+                total += value;
+            }
+            storeQuad(quadAt(VALUES + slot, quad), words);
+        }
+#if INT8
+        shareOffsets[slot / 4][slot % 4] = float(total) * (128.0 / 8388608.0) - 0.75;
+#endif
+    }
+}
+
+// Leaves in sums the scores of one head, for 32 keys from firstKey on.
+void score(int head, int firstKey) {
+    const int HEAD_QUADS = ROW_QUADS / 2;
+    clearSums();
+#if MATRICES
+    if (MATRIX_K > 16) {
+        // These units multiply both heads at once, so they get queries whose other head is zero.
+        UNROLLED(quad, ROW_QUADS) {
+            uvec4 query = loadQuad(quadAt(NORMED + THREAD, quad));
+            storeQuad(quadAt(SCRATCH + THREAD, quad), quad / HEAD_QUADS == head ? query : uvec4(0));
+        }
+        multiply(SCRATCH, Factor(false, KEYS + firstKey, 32, 0, ROW_QUADS));
+    } else
+#endif
+    multiply(NORMED, Factor(false, KEYS + firstKey, 32, head * HEAD_QUADS, HEAD_QUADS));
+    fetchSums(32);
+#if INTEGERS
+    // A step of a score is 2^-10.
+    UNROLLED(t, TOKENS) UNROLLED(i, 32) sums[t][i] = finishSum(sums[t][i], -1.5 * 8192.0);
+#endif
+}
+
+// Returns the softmax terms of the scores in sums, and adds them to z. The position bias lies by head, half of the
+// keys, quad and query.
+Token weigh(int t, int head, int side, inout float z) {
+    Token e;
+    vec2 total = vec2(0);
+    UNROLLED(quad, 4) {
+        uvec4 bias = weightQuad(stage.weights + POSITION + ((2 * head + side) * 4 + quad) * 64 + ownToken(t));
+        UNROLLED(i, 4) {
+            e.pairs[4 * quad + i] = exponential(narrowAt(sums[t], 4 * quad + i), pairOf(bias[i]));
+            total += vec2(e.pairs[4 * quad + i]);
+        }
+    }
+    z += total.x + total.y;
+    return e;
+}
+
+// Turns the sums of a head's shares times its values into what meanFactor expects.
+void finishMeans(int head) {
+    fetchSums(16);
+#if INTEGERS
+    UNROLLED(quad, 4) {
+#if INT8
+        vec4 offsets = shareOffsets[4 * head + quad] + shareOffsets[8 + 4 * head + quad];
+#else
+        vec4 offsets = vec4(-1.5);
+#endif
+        UNROLLED(t, TOKENS) UNROLLED(i, 4) {
+            precise float steps = sums[t][4 * quad + i] + offsets[i];
+            sums[t][4 * quad + i] = steps;
+        }
+    }
+#endif
+}
+
+// Replaces one head of the queries by its output.
+void attend(int head) {
+    Token e[TOKENS][2];
+    float z[TOKENS];
+    UNROLLED(t, TOKENS) z[t] = 0.0;
+    UNROLLED(side, 2) {
+        score(head, 32 * side);
+        UNROLLED(t, TOKENS) e[t][side] = weigh(t, head, side, z[t]);
+    }
+
+    clearSums();
+    UNROLLED(side, 2) {
+        UNROLLED(t, TOKENS) {
+            Pair scale = Pair(shareScale(z[t]));
+            Token shares;
+            UNROLLED(i, 16) shares.pairs[i] = share(e[t][side].pairs[i], scale);
+            storeOperand(SCRATCH + ownToken(t), shares, SHARES);
+        }
+        multiply(SCRATCH, Factor(false, VALUES + 32 * side + 16 * head, 16, 0, ROW_QUADS));
+    }
+    finishMeans(head);
+
+    UNROLLED(t, TOKENS) {
+        // With bytes, a sum counts 2^-23 for a step of a value, which is 2^-5.
+        float factor = meanFactor(z[t]) * (ROW_QUADS == 2 ? 262144.0 : 1.0);
+        Token means;
+        UNROLLED(i, 8) means.pairs[i] = attended(vec2(sums[t][channelOf(i)], sums[t][channelOf(i) + 2]), factor);
+        UNROLLED(quad, ROW_QUADS / 2) {
+            int at = quadAt(NORMED + ownToken(t), head * ROW_QUADS / 2 + quad);
+            storeQuad(at, operandQuad(means, quad, ACTIVATIONS));
+        }
+    }
+}
+
+void attention() {
+    project();
+    barrier();
+    transposeValues();
+    barrier();
+    ROLLED(head, 2) attend(head);
+
+    applyPanel(NORMED, stage.weights + OUT, stage.weights + OUT_BIAS, 32);
+    UNROLLED(t, TOKENS) UNROLLED(i, 16) {
+        UNROLLED(j, 2) r[t][channelOf(i) + 2 * j] = float(x[t].pairs[i][j]) + sums[t][channelOf(i) + 2 * j];
+        x[t].pairs[i] = limit(narrowAt(r[t], i));
+    }
+}
+
+void mlp() {
+    ROLLED(part, HIDDEN / 32) {
+        applyPanel(NORMED, stage.weights + UP + part * PANEL, stage.weights + UP_BIAS + 8 * part, 32);
+        UNROLLED(t, TOKENS) {
+            Token hidden;
+            UNROLLED(i, 16) hidden.pairs[i] = actQ8(narrowAt(sums[t], i));
+            storeOperand(SCRATCH + ownToken(t), hidden, ACTIVATIONS);
+        }
+        applyPanel(SCRATCH, stage.weights + DOWN + part * PANEL, stage.weights + DOWN_BIAS, 32);
+        UNROLLED(t, TOKENS) UNROLLED(c, 32) r[t][c] += sums[t][c];
+    }
+}
+
+// Leaves the block's result, not yet rounded, in r.
+void runBlock() {
+    convolve();
+    normalise();
+    attention();
+    normalise();
+    mlp();
+}

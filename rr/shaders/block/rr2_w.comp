@@ -1,0 +1,24 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+// A block, one workgroup to a window, on any of the units of ../product. block.glsl is the work itself.
+//
+// The name says where it belongs and what it does: package rr, 2x, one window at a time.
+
+const int SLOTS = 256;
+
+#include "../common/stage.glsl"
+#include "../common/pixels.glsl"
+#include "../product/product.glsl"
+#include "../stages/head.glsl"
+#include "block.glsl"
+
+void main() {
+    runBlock();
+    if (FUSED_HEAD == 0) {
+        UNROLLED(t, TOKENS) storeToken(ownPlace(t), toActivations(r[t]));
+    } else {
+        UNROLLED(t, TOKENS) storeOperand(ownToken(t), toActivations(r[t]), ACTIVATIONS);
+        runHead(0, stage.weightsAfter, stage.inputs[1]);
+    }
+}

@@ -1,0 +1,65 @@
+// A token in one thread's registers. A workgroup has the 64 tokens of a window, and each thread TOKENS of them.
+
+#include "exact.glsl"
+#include "codes.glsl"
+
+const int THREADS = 64 / TOKENS;
+layout(local_size_x = THREADS) in;
+
+#if MATRICES
+#extension GL_KHR_shader_subgroup_basic : require
+// A subgroup multiplies the tokens of its own threads.
+#define THREAD (int(gl_SubgroupID) * LANES + int(gl_SubgroupInvocationID))
+#else
+#define THREAD int(gl_LocalInvocationIndex)
+#endif
+
+// Pair i holds the channel channelOf(i) and the one two further on, as the words of the arena do; see codes.glsl.
+struct Token {
+    Pair pairs[16];
+};
+
+int channelOf(int pair) {
+    return pair / 2 * 4 + pair % 2;
+}
+
+// The number in the window of the thread's token t.
+int ownToken(int t) {
+    return THREAD + THREADS * t;
+}
+
+// The place in the grid of the thread's token t.
+ivec2 ownPlace(int t) {
+    return workgroup() * 8 - stage.shift + ivec2(ownToken(t) % 8, ownToken(t) / 8);
+}
+
+Token loadToken(Grid grid, ivec2 p) {
+    Token token;
+    UNROLLED(side, 2) {
+        uvec4 words = arenaQuads[tokenAt(grid, p) + side];
+        UNROLLED(i, 8) token.pairs[8 * side + i] = decode(words[i / 2], i % 2);
+    }
+    return token;
+}
+
+// Stores a token of activations in the stage's result, unless its place lies outside.
+void storeToken(ivec2 p, Token token) {
+    if (!inside(p, stage.result)) {
+        return;
+    }
+    UNROLLED(side, 2) {
+        uvec4 words;
+        UNROLLED(i, 4) words[i] = encode(token.pairs[8 * side + 2 * i], token.pairs[8 * side + 2 * i + 1]);
+        arenaQuads[tokenAt(stage.result, p) + side] = words;
+    }
+}
+
+Pair narrowAt(float values[32], int pair) {
+    return narrow(vec2(values[channelOf(pair)], values[channelOf(pair) + 2]));
+}
+
+Token toActivations(float values[32]) {
+    Token token;
+    UNROLLED(i, 16) token.pairs[i] = q8(narrowAt(values, i));
+    return token;
+}

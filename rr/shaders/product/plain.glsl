@@ -1,0 +1,73 @@
+// product.glsl without matrix units: on four-way dot products of bytes, or else in floats. All threads read the same
+// weights at the same time, which many GPUs serve from their scalar units.
+
+#if INT8
+#extension GL_EXT_spirv_intrinsics : require
+// OpSDot. The form that also adds, OpSDotAccSat, saturates, and is several times slower on NVIDIA.
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6019, 6018], id = 4450)
+int dotBytes(uint a, uint b, spirv_literal int format);
+
+float addProducts(float sum, uint a, uint b) {
+    return intBitsToFloat(floatBitsToInt(sum) + dotBytes(a, b, 0));
+}
+#elif FP8
+// This lets tests run the FP8 operands on a device that has no such units.
+vec4 stepsOf(uint codes) {
+    return vec4(decodeE4M3(codes), decodeE4M3(codes >> 8)) * 0.25;
+}
+
+float addProducts(float sum, uint a, uint b) {
+    precise float total = sum + dot(stepsOf(a), stepsOf(b)) * (1.0 / 8388608.0);
+    return total;
+}
+#else
+float addProducts(float sum, uint a, uint b) {
+    vec2 left = unpackHalf2x16(a);
+    vec2 right = unpackHalf2x16(b);
+    return fma(left.y, right.y, fma(left.x, right.x, sum));
+}
+#endif
+
+// This is no loop, since lavapipe ends a shader's loops after 65535 turns in all, and unrolls none; see kernels.rollLoops.
+float addProducts(float sum, uvec4 a, uvec4 b) {
+    sum = addProducts(sum, a.x, b.x);
+    sum = addProducts(sum, a.y, b.y);
+    sum = addProducts(sum, a.z, b.z);
+    return addProducts(sum, a.w, b.w);
+}
+
+void clearSums() {
+    UNROLLED(t, TOKENS) UNROLLED(row, 32) {
+#if INTEGERS
+        sums[t][row] = intBitsToFloat(SUM_START);
+#else
+        sums[t][row] = 0.0;
+#endif
+    }
+}
+
+uvec4 factorQuad(Factor factor, int row, int quad) {
+    if (factor.isWeights) {
+        return weightQuad(factor.first + 32 * quad + row);
+    }
+    return loadQuad(quadAt(int(factor.first) + row, quad));
+}
+
+void multiplyQuad(int slots, Factor factor, int quad) {
+    uvec4 own[TOKENS];
+    UNROLLED(t, TOKENS) own[t] = loadQuad(quadAt(slots + ownToken(t), quad));
+    UNROLLED(row, factor.rows) {
+        uvec4 other = factorQuad(factor, row, quad);
+        UNROLLED(t, TOKENS) sums[t][row] = addProducts(sums[t][row], own[t], other);
+    }
+}
+
+void multiply(int slots, Factor factor) {
+#if UNROLL_QUADS
+    UNROLLED(i, factor.quads) multiplyQuad(slots, factor, factor.firstQuad + i);
+#else
+    ROLLED(i, factor.quads) multiplyQuad(slots, factor, factor.firstQuad + i);
+#endif
+}
+
+void fetchSums(int rows) {}

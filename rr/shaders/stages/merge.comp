@@ -1,0 +1,23 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+// 2x2 tokens to one; reference.merge defines it. Each of the four has a panel.
+
+const int SLOTS = 64;
+
+#include "../common/stage.glsl"
+#include "../product/product.glsl"
+
+void main() {
+    Grid upper = stage.inputs[0];
+    clearSums();
+    ROLLED(i, 4) {
+        UNROLLED(t, TOKENS) {
+            ivec2 p = min(2 * ownPlace(t) + ivec2(i % 2, i / 2), sizeOf(upper) - 1);
+            storeOperand(ownToken(t), loadOperand(upper, p));
+        }
+        multiply(0, panel(stage.weights + MERGE_MATRIX + i * PANEL, 32));
+    }
+    finishSums(stage.weights + MERGE_BIAS, 32);
+    UNROLLED(t, TOKENS) storeToken(ownPlace(t), toActivations(sums[t]));
+}
