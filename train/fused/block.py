@@ -1,5 +1,13 @@
 """The block's kernels. Each program loops over windows and keeps its weights.
 
+    tokens  --conv_forward-->  first  = tokens + act(conv(tokens))
+            --mix_forward--->  second = first + attention(normed = norm(first))
+                               result = second + MLP(norm(second))
+
+The way back is mlp_backward, attention_backward, residual_backward and conv_backward,
+and d_NAME is the gradient by NAME. A window is 64 tokens of 32 channels: 2048
+values. A matrix's bias is one more row, so a head's query, key and value are 33 x 16.
+
 A block's input and output are grids. What lies between is stored window by window,
 with the mirrored tokens that edge windows have. A backward kernel sums its weights'
 gradients over its loop, and adds them to memory once.
@@ -42,7 +50,7 @@ _kernel = triton.jit(do_not_specialize=["count", "side", "shift"])
 def _neighbours() -> tuple[tensor, tensor, tensor]:
     """Return dy, dx and the channel of the 256 values around a token."""
     k = tl.arange(0, 256)[None, :]
-    tap = k // 32 + k // 128
+    tap = k // 32 + k // 128  # The second half skips the centre.
     return tap // 3 - 1, tap % 3 - 1, k % 32
 
 
@@ -92,6 +100,7 @@ def _head(
 
 @triton.jit
 def _project(n: tensor, head: tl.tuple) -> tuple[tensor, tensor, tensor]:
+    """Return one head's queries, keys and values of the normed tokens n."""
     w_q, q_bias, w_k, k_bias, w_v, _, _ = head
     q, k, v = tl.dot(n, w_q), tl.dot(n, w_k), tl.dot(n, w_v)
     return q8(q + q_bias), q8(k + k_bias), q8(v)
@@ -122,6 +131,7 @@ def _softmax(q: tensor, k: tensor, bias: tensor) -> tuple[tensor, tensor, tensor
 
 @triton.jit
 def _add_attention(r: tensor, n: tensor, head: tl.tuple) -> tensor:
+    """Add one head's part of the attention to the residual r."""
     _, _, _, _, _, bias, w_out = head
     q, k, v = _project(n, head)
     shares, inverse, _ = _softmax(q, k, bias)
@@ -137,6 +147,7 @@ def _slice(up: tensor, down: tensor, number: tensor) -> tuple[tensor, tensor, te
 
 @triton.jit
 def _add_mlp(r: tensor, n: tensor, weights: tl.tuple) -> tensor:
+    """Add one slice's part of the MLP to the residual r."""
     w_up, bias, w_down = weights
     a, _ = act(tl.dot(n, w_up) + bias)
     return tl.dot(q8(a), w_down, r)
@@ -198,7 +209,8 @@ def mlp_backward(
     for window in range(tl.program_id(0), count, tl.num_programs(0)):
         here = window * 2048 + cells(64, 32)
         places, inside = window_cells(window, side, shift)
-        dy, h = tl.load(d_result + places, inside, 0.0), tl.load(second + here)
+        dy = tl.load(d_result + places, inside, 0.0)
+        h = tl.load(second + here)
         scale = norm_scale(h)
         n = round8(h * scale)
         a, slope = act(tl.dot(n, w_up) + bias)
@@ -244,6 +256,8 @@ def attention_backward(
         shares, inverse, free = _softmax(q, k, bias)
         mean = tl.dot(shares, v) * inverse
         rounded = q8(mean)
+
+        # Back through the output matrix and the softmax, to the scores.
         sum_out = tl.dot(tl.trans(dr), rounded, sum_out)
         d_mean = unless_clamped(rounded, tl.dot(dr, tl.trans(w_out)))
         # Normalising first keeps both products within half precision.
@@ -251,8 +265,11 @@ def attention_backward(
         centred = tl.dot(d_mean, tl.trans(v)) - tl.sum(d_mean * mean, 1)[:, None]
         ds = centred.to(tl.float16) * (free * (inverse * 0.693147).to(tl.float16))
         sum_position += ds
+
+        # Back through the three projections.
         dq = unless_clamped(q, tl.dot(ds, k))
-        dk, dv = unless_clamped(k, tl.dot(tl.trans(ds), q)), unless_clamped(v, dv)
+        dk = unless_clamped(k, tl.dot(tl.trans(ds), q))
+        dv = unless_clamped(v, dv)
         sum_q_bias += dq
         sum_k_bias += dk
         sum_q = tl.dot(tl.trans(n), dq, sum_q)
@@ -298,7 +315,8 @@ def residual_backward(
         dn += tl.load(d_normed + count * 2048 + here)
         dr, slope = tl.load(d_second + here), tl.load(slopes + here)
         dr += norm_backward(h, norm_scale(h), dn)
-        dr = unless_clamped(h, dr + (h - clamp(h, -_ROOM, _ROOM)) * (guard * _HOLD))
+        beyond = h - clamp(h, -_ROOM, _ROOM)
+        dr = unless_clamped(h, dr + beyond * (guard * _HOLD))
         ds = tl.where(slope == 0, -guard * _LIFT, dr * slope).to(tl.float16)
         sum_bias += ds
         picture, y, x = window_tokens(window, side, shift)
@@ -335,16 +353,16 @@ def conv_backward(
     dy, dx, channel = _neighbours()
     near = (tl.arange(0, 64)[:, None] - dy * padded - dx) * 32 + channel
     for tile in range(tl.program_id(0), tl.cdiv(count, 64), tl.num_programs(0)):
-        i, here = tile * 64 + tl.arange(0, 64), tile * 2048 + cells(64, 32)
-        strip, real = i // padded, (i < count)[:, None]
+        i = tile * 64 + tl.arange(0, 64)
+        here = tile * 2048 + cells(64, 32)
+        strip = i // padded  # The row, counted through all the pictures.
+        real = (i < count)[:, None]
         y = mirror(strip % padded - shift - 1, side)
         x = mirror(i % padded - shift - 1, side)
         places = token_cells((strip // padded * side + y) * side + x)
         own = tl.load(tokens + places, real, 0.0)
-        d_around, d_centre = (
-            tl.load(d_sums + tile * 2048 + near),
-            tl.load(d_sums + here),
-        )
+        d_around = tl.load(d_sums + tile * 2048 + near)
+        d_centre = tl.load(d_sums + here)
         d_own = tl.dot(d_centre, centre, tl.dot(d_around, around))
         sum_around = tl.dot(tl.trans(d_around), own, sum_around)
         sum_centre = tl.dot(tl.trans(own), d_centre, sum_centre)

@@ -20,6 +20,7 @@ _kernel = triton.jit(do_not_specialize=["side"])
 
 @triton.jit
 def _colour(picture: tensor, index: tensor) -> tuple[tensor, tensor, tensor]:
+    """Load the red, green and blue of the pixels with these indices."""
     at = picture + 3 * index
     r, g, b = tl.load(at), tl.load(at + 1), tl.load(at + 2)
     return r.to(tl.float32), g.to(tl.float32), b.to(tl.float32)
@@ -32,6 +33,7 @@ def _opponent(r: tensor, g: tensor, b: tensor) -> tuple[tensor, tensor, tensor]:
 
 @triton.jit
 def _channel(picture: tensor, index: tensor, channel: tensor) -> tensor:
+    """Load one of the network's colours, on the scale of 16 bits."""
     r, g, b = _colour(picture, index)
     luma, orange, green = _opponent(r, g, b)
     return 257 * tl.where(channel == 0, luma, tl.where(channel == 1, orange, green))
@@ -51,7 +53,8 @@ def features(
     across, start = side // token, tl.program_id(0) * 16
     picture = start // (across * across)
     i = start % (across * across) + tl.arange(0, 16)[:, None]
-    y, x, k = i // across * token, i % across * token, tl.arange(0, 32 * token)[None, :]
+    y, x = i // across * token, i % across * token
+    k = tl.arange(0, 32 * token)[None, :]  # The feature: row, column, colour.
     dy, dx = k // 3 // span - 1, k // 3 % span - 1
     low += picture * side * side * 3
     first = _channel(low, y * side + x, k % 3)
@@ -130,6 +133,7 @@ def _luma_chroma(r: tensor, g: tensor, b: tensor) -> tuple[tensor, tensor, tenso
 
 @triton.jit
 def _weighted(luma: tensor, orange: tensor, green: tensor, chroma: tensor) -> tensor:
+    """Return the sum of the errors' squares, with chroma as the colours' weight."""
     return tl.sum(luma * luma + (orange * orange + green * green) * chroma)
 
 

@@ -15,6 +15,7 @@ _kernel = triton.jit(do_not_specialize=["count", "side"])
 
 @triton.jit
 def _cells(tile: tensor, side: tensor, width: constexpr) -> tensor:
+    """Return the offsets of 64 tokens, or of the 2x2 tokens above each of them."""
     i, k = tile * 64 + tl.arange(0, 64)[:, None], tl.arange(0, width)[None, :]
     if width == 128:
         return (i + (i // side + k // 64) * side) * 64 + k % 64
