@@ -23,19 +23,42 @@ const brand = "Twofold "
 
 func beforeAfterCommand(flags *pflag.FlagSet) action {
 	subjects := defineSubjects(flags, []string{"default"})
+	wornModels := flags.StringSlice("worn-model", nil, "`MODELS` for the row with a worn source; by default, those of --model")
 	path := flags.StringP("output", "o", "docs/images/before-after.png", "the picture's `FILE`")
 	return func(ctx context.Context, _ []string, _ io.Writer) error {
-		return subjects.withMethods(ctx, []string{"hinted"}, func(methods []quality.Method) error {
-			for i := len(subjects.shaders); i < len(methods); i++ {
-				methods[i].Name = brand + methods[i].Name
-			}
-			picture, err := figure.BeforeAfter(ctx, append([]quality.Method{quality.Lanczos}, methods...))
-			if err != nil {
-				return err
-			}
-			return imagefile.Save(*path, picture)
-		})
+		forWorn := *subjects
+		if *wornModels != nil {
+			forWorn.models = *wornModels
+		}
+		clean, err := subjects.sceneRow(ctx, figure.CleanRow)
+		if err != nil {
+			return err
+		}
+		worn, err := forWorn.sceneRow(ctx, figure.WornRow)
+		if err != nil {
+			return err
+		}
+		picture, err := figure.BeforeAfter(clean, worn)
+		if err != nil {
+			return err
+		}
+		return imagefile.Save(*path, picture)
 	}
+}
+
+// rowDrawer draws one row of the before-after picture.
+type rowDrawer func(context.Context, []quality.Method) (figure.Row, error)
+
+// sceneRow draws a row with Lanczos and the subjects.
+func (s *subjects) sceneRow(ctx context.Context, draw rowDrawer) (row figure.Row, err error) {
+	err = s.withMethods(ctx, &settings{sources: []string{hinted}}, func(methods []quality.Method) error {
+		for i := len(s.shaders); i < len(methods); i++ {
+			methods[i].Name = brand + methods[i].Name
+		}
+		row, err = draw(ctx, append([]quality.Method{quality.Lanczos}, methods...))
+		return err
+	})
+	return row, err
 }
 
 func plotCommand(flags *pflag.FlagSet) action {

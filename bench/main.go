@@ -23,7 +23,7 @@ type action func(ctx context.Context, operands []string, stdout io.Writer) error
 var commands = []command{
 	{"speed", "", "time models, kernels and mpv shaders", speedCommand},
 	{"quality", "DIR...", "score them on folders of full-size pictures", qualityCommand},
-	{"faults", "DIR...", "look for a window grid, flicker, tints and bands", faultsCommand},
+	{"faults", "DIR...", "look for a window grid, flicker, shimmer, tints and bands", faultsCommand},
 	{"table", "JSON...", "print saved results, taken together", tableCommand},
 	{"summary", "JSON...", "print them with one row for each method", summaryCommand},
 	{"plot", "JSON...", "draw quality against time from saved results", plotCommand},

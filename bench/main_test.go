@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -103,9 +104,10 @@ func TestRunsAddUpAndTheLaterOneCounts(t *testing.T) {
 	}
 }
 
-func TestOnlyTheHintedRowFollowsTheInput(t *testing.T) {
-	workIn(t)
-	text, _ := bench(t, 0, "quality -n tiny.safetensors -g cpu --input bicubic,box --source hinted,photo --json - Street")
+// lumaScores runs the quality command on Street, and returns its scores by input and method.
+func lumaScores(t *testing.T, flags string) map[string]float64 {
+	t.Helper()
+	text, _ := bench(t, 0, "quality -g cpu --json - Street "+flags)
 	var r report
 	if err := json.Unmarshal([]byte(text), &r); err != nil {
 		t.Fatal(err)
@@ -114,8 +116,30 @@ func TestOnlyTheHintedRowFollowsTheInput(t *testing.T) {
 	for _, q := range r.Quality {
 		scores[q.Input+" "+q.Method] = q.Luma
 	}
+	return scores
+}
+
+func TestOnlyTheHintedRowFollowsTheInput(t *testing.T) {
+	workIn(t)
+	scores := lumaScores(t, "-n tiny.safetensors --input bicubic,box --source hinted,photo")
 	if scores["bicubic tiny"] != scores["bicubic tiny, photo"] || scores["box tiny"] == scores["box tiny, photo"] {
 		t.Errorf("photo suits bicubic alone, but the scores are %v", scores)
+	}
+}
+
+func TestStrengthsApplyToTheModelsThatRestore(t *testing.T) {
+	restoring, err := filepath.Abs("../internal/network/reference/testdata/format2/strength.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	workIn(t)
+	if err := os.Symlink(restoring, "restoring.safetensors"); err != nil {
+		t.Fatal(err)
+	}
+	scores := lumaScores(t, "-n tiny.safetensors,restoring.safetensors --input soft --source hinted --strength 0,100")
+	weak, strong := scores["soft restoring, strength 0"], scores["soft restoring, strength 100"]
+	if len(scores) != 5 || scores["soft tiny"] == 0 || weak == 0 || strong == 0 || weak == strong {
+		t.Errorf("the scores are %v", scores)
 	}
 }
 
@@ -155,6 +179,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{1, "speed -g cpu --shader any.glsl", "--device"},
 		{1, "quality --input blur Street", `no input is called "blur"`},
 		{1, "quality -g cpu -n tiny.safetensors --source film Street", `"film"`},
+		{1, "quality --strength 101 Street", "--strength"},
 		{1, "quality .", "no pictures"},
 		{1, "faults -g cpu -n tiny.safetensors Street", "scene.png: too small"},
 		{1, "table tiny.safetensors", "tiny.safetensors: "},

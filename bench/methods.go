@@ -56,9 +56,36 @@ func (s *subjects) findDevice() (engine.Device, error) {
 	return e.Choice().Device, nil
 }
 
-// withMethods opens the subjects for the length of a call. Each model appears once for each of hints: under its
-// own name for "hinted", which tells it how the input was made, and otherwise with that source in its name.
-func (s *subjects) withMethods(ctx context.Context, hints []string, use func([]quality.Method) error) error {
+// settings is what the models are told. Each model appears once for each source and each strength that it heeds.
+type settings struct {
+	sources   []string // as for upscale, or hinted
+	strengths []int    // none for the model's own default
+}
+
+// hinted stands for the source that suits each input. A model that is given it appears under its plain name.
+const hinted = "hinted"
+
+func defineSettings(flags *pflag.FlagSet, sources ...string) *settings {
+	s := &settings{}
+	flags.StringSliceVar(&s.sources, "source", sources, "`SOURCES` as for upscale; hinted is the one that suits each input")
+	flags.IntSliceVar(&s.strengths, "strength", nil, "`STRENGTHS` from 0 to 100 for the models that restore; by default, their own")
+	return s
+}
+
+func (s *settings) check() error {
+	for _, strength := range s.strengths {
+		if strength < 0 || strength > rr.MaxStrength {
+			return fmt.Errorf("--strength must be from 0 to %d, not %d", rr.MaxStrength, strength)
+		}
+	}
+	return nil
+}
+
+// withMethods opens the subjects for the length of a call: the shaders, and then the models.
+func (s *subjects) withMethods(ctx context.Context, told *settings, use func([]quality.Method) error) error {
+	if err := told.check(); err != nil {
+		return err
+	}
 	device, err := s.findDevice()
 	if err != nil {
 		return err
@@ -74,9 +101,7 @@ func (s *subjects) withMethods(ctx context.Context, hints []string, use func([]q
 			return err
 		}
 		defer shader.Close()
-		methods = append(methods, quality.Method{Name: nameOf(path), Upscale: func(_ context.Context, low *image.NRGBA, _ string) (*image.NRGBA, error) {
-			return shader.Upscale(low)
-		}})
+		methods = append(methods, quality.Untold(nameOf(path), shader.Upscale))
 	}
 	for _, path := range s.models {
 		m, err := loadModel(path)
@@ -88,20 +113,35 @@ func (s *subjects) withMethods(ctx context.Context, hints []string, use func([]q
 			return err
 		}
 		defer u.Close()
-		for _, hint := range hints {
-			methods = append(methods, ours(u, nameOf(path), hint, plan.Grid(m)))
-		}
+		methods = append(methods, told.methods(u, nameOf(path), plan.Grid(m))...)
 	}
 	return use(methods)
 }
 
-func ours(u *rr.Upscaler, name, fixedHint string, grid int) quality.Method {
-	if fixedHint != "hinted" {
-		name += ", " + fixedHint
+// methods returns one model under each of the settings.
+func (s *settings) methods(u *rr.Upscaler, model string, grid int) []quality.Method {
+	var methods []quality.Method
+	for _, source := range s.sources {
+		name := model
+		if source != hinted {
+			name += ", " + source
+		}
+		if len(s.strengths) == 0 || !u.HasStrength() {
+			methods = append(methods, ourMethod(u, name, source, grid))
+			continue
+		}
+		for _, strength := range s.strengths {
+			fullName := fmt.Sprintf("%s, strength %d", name, strength)
+			methods = append(methods, ourMethod(u.WithStrength(strength), fullName, source, grid))
+		}
 	}
-	return quality.Method{Name: name, Grid: grid, Upscale: func(ctx context.Context, low *image.NRGBA, hint string) (*image.NRGBA, error) {
-		if fixedHint != "hinted" {
-			hint = fixedHint
+	return methods
+}
+
+func ourMethod(u *rr.Upscaler, name, fixedSource string, grid int) quality.Method {
+	upscale := func(ctx context.Context, low *image.NRGBA, hint string) (*image.NRGBA, error) {
+		if fixedSource != hinted {
+			hint = fixedSource
 		}
 		var source rr.Source
 		if err := source.UnmarshalText([]byte(hint)); err != nil {
@@ -112,5 +152,6 @@ func ours(u *rr.Upscaler, name, fixedHint string, grid int) quality.Method {
 			return nil, err
 		}
 		return got.(*image.NRGBA), nil
-	}}
+	}
+	return quality.Method{Name: name, Grid: grid, Upscale: upscale}
 }

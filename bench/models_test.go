@@ -24,7 +24,7 @@ func scoreEmbedded(t *testing.T, set, match, inputName string, sources ...string
 	}
 	var results []quality.Result
 	embedded := subjects{models: weights.Names(), device: "cpu"}
-	if err := embedded.withMethods(t.Context(), sources, func(methods []quality.Method) (err error) {
+	if err := embedded.withMethods(t.Context(), &settings{sources: sources}, func(methods []quality.Method) (err error) {
 		results, err = quality.Score(t.Context(), pictures, []protocol.Input{input}, append(methods, quality.Lanczos))
 		return err
 	}); err != nil {

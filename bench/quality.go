@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"twofold/bench/internal/figure"
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
+	"twofold/bench/internal/table"
 	"twofold/internal/media/imagefile"
 	"twofold/rr/weights"
 )
@@ -25,40 +27,53 @@ func definePictures(flags *pflag.FlagSet) func(folders []string) ([]quality.Pict
 	return func(folders []string) ([]quality.Picture, error) { return quality.List(folders, match) }
 }
 
-func inputsNamed(names []string) (inputs []protocol.Input, err error) {
+// defineInputs returns a function that finds the inputs that were named.
+func defineInputs(flags *pflag.FlagSet, usual ...string) func() ([]protocol.Input, error) {
+	help := "`INPUTS`: all, worn, or any of " + strings.Join(protocol.InputNames(), ", ")
+	names := flags.StringSlice("input", usual, help)
+	return func() ([]protocol.Input, error) { return inputsNamed(*names) }
+}
+
+func inputsNamed(names []string) ([]protocol.Input, error) {
 	if len(names) == 0 {
 		return nil, errors.New("no input is named")
 	}
-	if len(names) == 1 && names[0] == "all" {
-		return protocol.Inputs, nil
-	}
-	inputs = make([]protocol.Input, len(names))
-	for i, name := range names {
-		if inputs[i], err = protocol.InputNamed(name); err != nil {
-			return nil, err
+	var inputs []protocol.Input
+	for _, name := range names {
+		switch name {
+		case "all":
+			inputs = append(inputs, protocol.Inputs...)
+		case "worn":
+			inputs = append(inputs, protocol.Worn...)
+		default:
+			input, err := protocol.InputNamed(name)
+			if err != nil {
+				return nil, err
+			}
+			inputs = append(inputs, input)
 		}
 	}
-	return inputs, nil
+	return table.Latest(inputs, func(in protocol.Input) string { return in.Name }), nil
 }
 
 func qualityCommand(flags *pflag.FlagSet) action {
-	subjects, list := defineSubjects(flags, weights.Names()), definePictures(flags)
-	names := flags.StringSlice("input", []string{"bicubic", "box", "jpeg75"},
-		"`INPUTS`: all, or any of bicubic, box, lanczos, bilinear, linear, point, grey, jpeg50, jpeg75, jpeg95, h264")
-	hints := flags.StringSlice("source", []string{"hinted", "auto"}, "`SOURCES` as for upscale; hinted is the one that suits each input")
+	subjects := defineSubjects(flags, weights.Names())
+	listPictures := definePictures(flags)
+	findInputs := defineInputs(flags, "bicubic", "box", "jpeg75")
+	told := defineSettings(flags, hinted, "auto")
 	sheet := flags.String("sheet", "", "draw enlarged crops of every picture and input to `FILE`")
 	out := defineOutput(flags)
 	out.defineGrouping(flags)
 	return func(ctx context.Context, folders []string, stdout io.Writer) error {
-		pictures, err := list(folders)
+		pictures, err := listPictures(folders)
 		if err != nil {
 			return err
 		}
-		inputs, err := inputsNamed(*names)
+		inputs, err := findInputs()
 		if err != nil {
 			return err
 		}
-		return subjects.withMethods(ctx, *hints, func(methods []quality.Method) error {
+		return subjects.withMethods(ctx, told, func(methods []quality.Method) error {
 			methods = append([]quality.Method{quality.Bicubic, quality.Lanczos}, methods...)
 			results, err := quality.Score(ctx, pictures, inputs, methods)
 			if err != nil {
@@ -77,27 +92,34 @@ func qualityCommand(flags *pflag.FlagSet) action {
 }
 
 func faultsCommand(flags *pflag.FlagSet) action {
-	subjects, list := defineSubjects(flags, weights.Names()), definePictures(flags)
-	name := flags.String("input", "bicubic", "the `INPUT`, as for quality")
-	hint := flags.String("source", "auto", "the `SOURCE`, as for quality")
+	subjects := defineSubjects(flags, weights.Names())
+	listPictures := definePictures(flags)
+	findInputs := defineInputs(flags, "bicubic")
+	told := defineSettings(flags, "auto")
+	noGrid := flags.Bool("no-grid", false, "do not look for a window grid, which takes nearly all of the time")
 	out := defineOutput(flags)
 	return func(ctx context.Context, folders []string, stdout io.Writer) error {
-		pictures, err := list(folders)
+		pictures, err := listPictures(folders)
 		if err != nil {
 			return err
 		}
-		input, err := protocol.InputNamed(*name)
+		inputs, err := findInputs()
 		if err != nil {
 			return err
 		}
-		return subjects.withMethods(ctx, []string{*hint}, func(methods []quality.Method) error {
+		return subjects.withMethods(ctx, told, func(methods []quality.Method) error {
 			var r report
-			for _, m := range append([]quality.Method{quality.Lanczos}, methods...) {
-				faults, err := quality.FaultProbe{Input: input}.Measure(ctx, pictures, m)
-				if err != nil {
-					return err
+			for _, input := range inputs {
+				for _, m := range append([]quality.Method{quality.Lanczos}, methods...) {
+					if *noGrid {
+						m.Grid = 0
+					}
+					faults, err := quality.FindFaults(ctx, pictures, input, m)
+					if err != nil {
+						return err
+					}
+					r.Faults = append(r.Faults, faults)
 				}
-				r.Faults = append(r.Faults, faults)
 			}
 			return out.write(stdout, r)
 		})

@@ -40,9 +40,9 @@ func readReports(paths []string) (report, error) {
 		all = report{append(all.Speed, r.Speed...), append(all.Quality, r.Quality...), append(all.Faults, r.Faults...)}
 	}
 	return report{
-		latest(all.Speed, func(r speed.Result) any { return [4]any{r.Device, r.Method, r.Kernel, r.Height} }),
-		latest(all.Quality, func(r quality.Result) any { return [4]any{r.Set, r.Name, r.Input, r.Method} }),
-		latest(all.Faults, func(f quality.Faults) any { return f.Method }),
+		table.Latest(all.Speed, func(r speed.Result) any { return [4]any{r.Device, r.Method, r.Kernel, r.Height} }),
+		table.Latest(all.Quality, func(r quality.Result) any { return [4]any{r.Set, r.Name, r.Input, r.Method} }),
+		table.Latest(all.Faults, func(f quality.Faults) any { return [2]any{f.Input, f.Method} }),
 	}, nil
 }
 
@@ -53,15 +53,6 @@ func readComparable(paths []string) (report, error) {
 		return r, err
 	}
 	return r, quality.Comparable(r.Quality)
-}
-
-// latest keeps the last result for each key, in the place of the first.
-func latest[T any](results []T, key func(T) any) (kept []T) {
-	keys, groups := table.Group(results, key)
-	for _, k := range keys {
-		kept = append(kept, groups[k][len(groups[k])-1])
-	}
-	return kept
 }
 
 // output is where and how a report goes.

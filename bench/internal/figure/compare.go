@@ -12,9 +12,11 @@ import (
 
 // Crops returns a sheet with a row for each input of each picture: the part that bicubic interpolation gets most
 // wrong, as each method draws it.
-func Crops(ctx context.Context, pictures []quality.Picture, inputs []protocol.Input, methods []quality.Method) (image.Image, error) {
+func Crops(
+	ctx context.Context, pictures []quality.Picture, inputs []protocol.Input, methods []quality.Method,
+) (image.Image, error) {
 	const side, zoom = 64, 4
-	var rows [][]cell
+	var rows []Row
 	for _, p := range pictures {
 		picture, err := p.Load(side)
 		if err != nil {
@@ -25,48 +27,67 @@ func Crops(ctx context.Context, pictures []quality.Picture, inputs []protocol.In
 			if err != nil {
 				return nil, err
 			}
-			row, err := compare(ctx, low, truth, input.Hint, methods, hardestPart(protocol.Bicubic(low), truth, side))
+			row, err := pair{low, truth, input.Hint}.row(ctx, methods, hardestPart(protocol.Bicubic(low), truth, side))
 			if err != nil {
 				return nil, err
 			}
-			row[0][0].label = p.Name + ", " + input.Name
-			rows = append(rows, row...)
+			row[0].label = p.Name + ", " + input.Name
+			rows = append(rows, row)
 		}
 	}
 	return layOut(rows, image.Pt(side, side).Mul(zoom))
 }
 
-// BeforeAfter returns parts of our own scene: rendered at 640x360, doubled by each method, and rendered at 1280x720.
-func BeforeAfter(ctx context.Context, methods []quality.Method) (image.Image, error) {
+// scenePart is the size of what the before-after picture shows of our own scene, in output pixels.
+var scenePart = image.Rect(0, 0, 112, 66)
+
+// BeforeAfter returns rows of our own scene, enlarged.
+func BeforeAfter(rows ...Row) (image.Image, error) {
 	const zoom = 3
-	part := image.Rect(0, 0, 112, 66)
-	low, truth := scene.Render(640, 360, 0), scene.Render(1280, 720, 0)
-	rows, err := compare(ctx, low, truth, "render", methods, part.Add(image.Pt(874, 414)), part.Add(image.Pt(566, 214)))
+	return layOut(rows, scenePart.Size().Mul(zoom))
+}
+
+// CleanRow shows the scene rendered at 640x360, doubled by each method, and rendered at 1280x720.
+func CleanRow(ctx context.Context, methods []quality.Method) (Row, error) {
+	p := pair{scene.Render(640, 360, 0), scene.Render(1280, 720, 0), "render"}
+	return p.sceneRow(ctx, methods, image.Pt(874, 414), "Clean input, 640x360")
+}
+
+// WornRow shows the scene as a soft, noisy JPEG of 640x360, doubled by each method, and rendered at 1280x720.
+func WornRow(ctx context.Context, methods []quality.Method) (Row, error) {
+	low, truth, err := protocol.Snapshot.Make(ctx, scene.Render(1280, 720, 0))
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range rows {
-		row[0].label, row[len(row)-1].label = "Input, 640x360", "Rendered at 1280x720"
-	}
-	return layOut(rows, part.Size().Mul(zoom))
+	p := pair{low, truth, protocol.Snapshot.Hint}
+	return p.sceneRow(ctx, methods, image.Pt(874, 414), "Worn input: soft, noisy, JPEG")
 }
 
-// compare returns a row for each part of the truth: the input, each method's result, and the truth.
-func compare(ctx context.Context, low, truth *image.NRGBA, hint string, methods []quality.Method, parts ...image.Rectangle) ([][]cell, error) {
-	rows := make([][]cell, len(parts))
-	addColumn := func(label string, picture *image.NRGBA, reduction int) {
-		for i, part := range parts {
-			rows[i] = append(rows[i], cell{label, protocol.Crop(picture, image.Rectangle{part.Min.Div(reduction), part.Max.Div(reduction)})})
-		}
+// pair is an input, the truth that it was made from, and the source that suits it.
+type pair struct {
+	low, truth *image.NRGBA
+	hint       string
+}
+
+func (p pair) sceneRow(ctx context.Context, methods []quality.Method, corner image.Point, label string) (Row, error) {
+	row, err := p.row(ctx, methods, scenePart.Add(corner))
+	if err != nil {
+		return nil, err
 	}
-	addColumn("Input", low, 2)
+	row[0].label = label
+	row[len(row)-1].label = "Rendered at 1280x720"
+	return row, nil
+}
+
+// row shows a part of the truth: in the input, in each method's result, and in the truth itself.
+func (p pair) row(ctx context.Context, methods []quality.Method, part image.Rectangle) (Row, error) {
+	row := Row{{"Input", protocol.Crop(p.low, image.Rectangle{part.Min.Div(2), part.Max.Div(2)})}}
 	for _, m := range methods {
-		got, err := m.Upscale(ctx, low, hint)
+		got, err := m.Upscale(ctx, p.low, p.hint)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.Name, err)
 		}
-		addColumn(m.Name, got, 1)
+		row = append(row, cell{m.Name, protocol.Crop(got, part)})
 	}
-	addColumn("Truth", truth, 1)
-	return rows, nil
+	return append(row, cell{"Truth", protocol.Crop(p.truth, part)}), nil
 }

@@ -23,11 +23,11 @@ func TestHardestPartHoldsTheError(t *testing.T) {
 func TestSheetShowsTheSamePartInEveryCell(t *testing.T) {
 	const side, zoom = 8, 3
 	low, truth, part := scene.Render(20, 20, 0), scene.Render(40, 40, 0), image.Rect(10, 20, 10+side, 20+side)
-	rows, err := compare(t.Context(), low, truth, "", []quality.Method{quality.Lanczos}, part)
+	row, err := pair{low, truth, ""}.row(t.Context(), []quality.Method{quality.Lanczos}, part)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sheet, err := layOut(rows, part.Size().Mul(zoom))
+	sheet, err := layOut([]Row{row}, part.Size().Mul(zoom))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,13 +20,17 @@ type cell struct {
 	crop  image.Image
 }
 
+// Row is crops that stand side by side.
+type Row []cell
+
 const (
 	gap         = 6
 	labelHeight = 24
+	baseline    = 17 // of a label, from its top
 )
 
 // layOut lays out rows of cells, each stretched to size with square pixels so that nothing is smoothed.
-func layOut(rows [][]cell, size image.Point) (image.Image, error) {
+func layOut(rows []Row, size image.Point) (image.Image, error) {
 	typeface, err := opentype.Parse(gomedium.TTF)
 	if err != nil {
 		return nil, err
@@ -36,12 +40,21 @@ func layOut(rows [][]cell, size image.Point) (image.Image, error) {
 		return nil, err
 	}
 	pitch := size.Add(image.Pt(gap, labelHeight))
-	sheet := image.NewRGBA(image.Rect(0, 0, gap+len(rows[0])*pitch.X, gap+len(rows)*pitch.Y))
+	columns := 0
+	for _, row := range rows {
+		columns = max(columns, len(row))
+	}
+	sheet := image.NewRGBA(image.Rect(0, 0, gap+columns*pitch.X, gap+len(rows)*pitch.Y))
 	draw.Draw(sheet, sheet.Rect, image.NewUniform(color.Gray{0x1c}), image.Point{}, draw.Src)
 	for y, row := range rows {
 		for x, c := range row {
 			slot := image.Rect(0, 0, size.X, pitch.Y).Add(image.Pt(gap+x*pitch.X, y*pitch.Y))
-			pen := font.Drawer{Dst: sheet.SubImage(slot).(*image.RGBA), Src: image.White, Face: face, Dot: fixed.P(slot.Min.X, slot.Min.Y+labelHeight-7)}
+			pen := font.Drawer{
+				Dst:  sheet.SubImage(slot).(*image.RGBA), // so that a long label is cut off
+				Src:  image.White,
+				Face: face,
+				Dot:  fixed.P(slot.Min.X, slot.Min.Y+baseline),
+			}
 			pen.DrawString(c.label)
 			slot.Min.Y += labelHeight
 			draw.NearestNeighbor.Scale(sheet, slot, c.crop, c.crop.Bounds(), draw.Src, nil)
@@ -54,19 +67,26 @@ func layOut(rows [][]cell, size image.Point) (image.Image, error) {
 func hardestPart(got, truth *image.NRGBA, side int) image.Rectangle {
 	var hardest image.Rectangle
 	most := -1
-	for y := 0; y+side <= truth.Rect.Dy(); y += side / 4 * 2 {
-		for x := 0; x+side <= truth.Rect.Dx(); x += side / 4 * 2 {
-			sum := 0
-			for row := y; row < y+side; row++ {
-				want := protocol.Row(truth, row)[4*x:]
-				for i, level := range protocol.Row(got, row)[4*x:][:4*side] {
-					sum += int(max(level, want[i]) - min(level, want[i]))
-				}
-			}
-			if sum > most {
-				most, hardest = sum, image.Rect(x, y, x+side, y+side)
+	step := side / 4 * 2
+	for y := 0; y+side <= truth.Rect.Dy(); y += step {
+		for x := 0; x+side <= truth.Rect.Dx(); x += step {
+			part := image.Rect(x, y, x+side, y+side)
+			if sum := distance(got, truth, part); sum > most {
+				most, hardest = sum, part
 			}
 		}
 	}
 	return hardest
+}
+
+// distance returns the sum of the absolute differences between two pictures over a part of both.
+func distance(a, b *image.NRGBA, part image.Rectangle) int {
+	sum := 0
+	for y := part.Min.Y; y < part.Max.Y; y++ {
+		rowA, rowB := protocol.Row(a, y), protocol.Row(b, y)
+		for i := 4 * part.Min.X; i < 4*part.Max.X; i++ {
+			sum += int(max(rowA[i], rowB[i]) - min(rowA[i], rowB[i]))
+		}
+	}
+	return sum
 }

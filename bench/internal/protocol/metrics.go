@@ -40,17 +40,23 @@ func Compare(got, truth *image.NRGBA) Score {
 		}
 	}
 	pixels := float64(len(a))
-	return Score{psnr(lumaSquares / pixels), psnr(float64(rgbSquares) / (3 * pixels)), ssim(a, b, got.Rect.Dx())}
+	return Score{
+		Luma: PSNR(lumaSquares / pixels),
+		RGB:  PSNR(float64(rgbSquares) / (3 * pixels)),
+		SSIM: ssim(a, b, got.Rect.Dx()),
+	}
 }
 
-func psnr(meanSquare float64) float64 { return min(10*math.Log10(255*255/meanSquare), perfect) }
+// PSNR returns the decibels of a mean square error in 8-bit levels.
+func PSNR(meanSquare float64) float64 { return min(10*math.Log10(255*255/meanSquare), perfect) }
 
 // Luma returns BT.601 studio-range luma, unrounded, row after row.
 func Luma(p *image.NRGBA) []float32 {
 	luma := make([]float32, 0, p.Rect.Dx()*p.Rect.Dy())
 	for y := range p.Rect.Dy() {
 		for row := Row(p, y); len(row) >= 4; row = row[4:] {
-			luma = append(luma, 16+65.481/255*float32(row[0])+128.553/255*float32(row[1])+24.966/255*float32(row[2]))
+			r, g, b := float32(row[0]), float32(row[1]), float32(row[2])
+			luma = append(luma, 16+65.481/255*r+128.553/255*g+24.966/255*b)
 		}
 	}
 	return luma
@@ -116,4 +122,25 @@ func channelMeans(p *image.NRGBA) (means [4]float64) {
 		means[c] = float64(sum) / float64(p.Rect.Dx()*p.Rect.Dy())
 	}
 	return means
+}
+
+// LumaError returns the luma of got less that of the truth, over the rectangle r of both.
+func LumaError(got, truth *image.NRGBA, r image.Rectangle) []float32 {
+	errs := Luma(got.SubImage(r).(*image.NRGBA))
+	for i, want := range Luma(truth.SubImage(r).(*image.NRGBA)) {
+		errs[i] -= want
+	}
+	return errs
+}
+
+// RMSChange returns the root mean square of how each value changes from one frame to the next.
+func RMSChange(frames [][]float32) float64 {
+	var squares float64
+	for i := 1; i < len(frames); i++ {
+		for k, value := range frames[i] {
+			change := float64(value - frames[i-1][k])
+			squares += change * change
+		}
+	}
+	return math.Sqrt(squares / float64((len(frames)-1)*len(frames[0])))
 }

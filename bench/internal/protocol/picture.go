@@ -7,6 +7,9 @@ import (
 	"image/draw"
 )
 
+// alpha is the place of that channel among the four bytes of a pixel.
+const alpha = 3
+
 // Row returns the bytes of the y-th row from the top.
 func Row(p *image.NRGBA, y int) []byte { return p.Pix[y*p.Stride:][:4*p.Rect.Dx()] }
 

@@ -46,7 +46,12 @@ func TestEveryInputIsDistinctAndInPlace(t *testing.T) {
 		seen[string(low.Pix)] = in.Name
 		got, inner := Bicubic(low), truth.Rect.Inset(1)
 		score := func(x, y int) float64 { return Compare(Crop(got, inner), Crop(truth, inner.Add(image.Pt(x, y)))).Luma }
-		if moved := max(score(1, 0), score(-1, 0), score(0, 1), score(0, -1)); score(0, 0) < max(moved+0.5, 22) {
+		lead := 0.5
+		if in.blur > 0 {
+			lead = 0.2 // a blurred picture loses less by being moved
+		}
+		moved := max(score(1, 0), score(-1, 0), score(0, 1), score(0, -1))
+		if score(0, 0) < max(moved+lead, 22) {
 			t.Errorf("%s scores %.2f dB in place and %.2f moved", in.Name, score(0, 0), moved)
 		}
 	}
@@ -65,6 +70,22 @@ func TestLinearLightAveragesLight(t *testing.T) {
 		low, _, err := in.Make(t.Context(), stripes)
 		if err != nil || !bytes.Equal(low.Pix, bytes.Repeat([]byte{want, want, want, 255}, 80)) {
 			t.Errorf("%s gives %v and %v, want %d", name, low.Pix[:4], err, want)
+		}
+	}
+}
+
+func TestNoiseAndBlurHaveTheirDeviations(t *testing.T) {
+	grey := Crop(image.NewUniform(color.Gray{100}), image.Rect(0, 0, 100, 100))
+	if got := Compare(withNoise(grey, 8, 1), grey).RGB; math.Abs(got-PSNR(8*8)) > 0.1 {
+		t.Errorf("noise of 8 levels costs %.2f dB, want %.2f", got, PSNR(8*8))
+	}
+	for _, want := range []float64{0.3, 0.75, 2, 5} {
+		var variance float64
+		for _, tap := range boxOfVariance(want).taps(21, 21)[10] {
+			variance += tap.weight * float64((tap.index-10)*(tap.index-10))
+		}
+		if math.Abs(variance-want) > 1e-9 {
+			t.Errorf("a box of variance %v has %v", want, variance)
 		}
 	}
 }

@@ -47,7 +47,8 @@ type tap struct {
 func (f filter) taps(from, to int) [][]tap {
 	all := make([][]tap, to)
 	for i := range all {
-		centre, total := (float64(i)+0.5)*float64(from)/float64(to)-0.5, 0.0
+		centre := (float64(i)+0.5)*float64(from)/float64(to) - 0.5
+		var total float64
 		for j := math.Ceil(centre - f.radius); j <= centre+f.radius; j++ {
 			weight := f.at(math.Abs(j - centre))
 			all[i] = append(all[i], tap{frame.Mirror(int(j), from), weight})
@@ -68,7 +69,8 @@ var (
 	// linearLight undoes the sRGB curve.
 	linearLight = transfer{
 		func(v float64) float64 {
-			if v /= 255; v > 0.04045 {
+			v /= 255
+			if v > 0.04045 {
 				return math.Pow((v+0.055)/1.055, 2.4)
 			}
 			return v / 12.92
@@ -89,7 +91,8 @@ func resize(src *image.NRGBA, size image.Point, f filter, t transfer) *image.NRG
 		values[level] = t.decode(float64(level))
 	}
 	dst := image.NewNRGBA(image.Rectangle{Max: size})
-	columns, between := f.taps(src.Rect.Dx(), size.X), make([]float64, 4*src.Rect.Dx())
+	columns := f.taps(src.Rect.Dx(), size.X)
+	between := make([]float64, 4*src.Rect.Dx()) // one row that is filtered down, and not yet across
 	for y, rows := range f.taps(src.Rect.Dy(), size.Y) {
 		clear(between)
 		for _, r := range rows {
@@ -104,7 +107,7 @@ func resize(src *image.NRGBA, size image.Point, f filter, t transfer) *image.NRG
 				p := between[4*c.index:][:3]
 				r, g, b = r+c.weight*p[0], g+c.weight*p[1], b+c.weight*p[2]
 			}
-			out[4*x], out[4*x+1], out[4*x+2], out[4*x+3] = Level(t.encode(r)), Level(t.encode(g)), Level(t.encode(b)), 255
+			copy(out[4*x:], []byte{Level(t.encode(r)), Level(t.encode(g)), Level(t.encode(b)), 255})
 		}
 	}
 	return dst

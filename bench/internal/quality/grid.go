@@ -16,24 +16,27 @@ func gridSide(grid int) int { return max(64, grid) + 2*gridMargin + 2*grid }
 
 // addGridErrors adds each input pixel's absolute luma error to the cell for its position in the grid. The picture
 // is shifted through every offset, so every cell sees the same content and only the method can make them differ.
-func (p FaultProbe) addGridErrors(ctx context.Context, cells []float64, picture *image.NRGBA, m Method) error {
-	low, truth, err := p.Input.Make(ctx, picture)
+func (t trial) addGridErrors(ctx context.Context, cells []float64, picture *image.NRGBA) error {
+	low, truth, err := t.input.Make(ctx, picture)
 	if err != nil {
 		return err
 	}
-	view := image.Rect(0, 0, gridSide(m.Grid)-m.Grid, gridSide(m.Grid)-m.Grid)
-	measured := low.Rect.Inset(gridMargin + m.Grid)
+	grid := t.method.Grid
+	view := image.Rect(0, 0, gridSide(grid)-grid, gridSide(grid)-grid)
+	measured := low.Rect.Inset(gridMargin + grid)
 	want := protocol.Luma(truth.SubImage(doubled(measured)).(*image.NRGBA))
 	shifts, err := inParallel(ctx, len(cells), func(ctx context.Context, i int) ([]float64, error) {
-		offset := image.Pt(i%m.Grid, i/m.Grid)
-		got, err := m.Upscale(ctx, protocol.Crop(low, view.Add(offset)), p.Input.Hint)
+		offset := image.Pt(i%grid, i/grid)
+		got, err := t.method.Upscale(ctx, protocol.Crop(low, view.Add(offset)), t.input.Hint)
 		if err != nil {
 			return nil, err
 		}
-		at, sums := measured.Sub(offset), make([]float64, len(cells))
-		for k, luma := range protocol.Luma(got.SubImage(doubled(at)).(*image.NRGBA)) {
-			x, y := at.Min.X+k%(2*at.Dx())/2, at.Min.Y+k/(2*at.Dx())/2
-			sums[y%m.Grid*m.Grid+x%m.Grid] += math.Abs(float64(luma - want[k]))
+		part := doubled(measured.Sub(offset))
+		sums := make([]float64, len(cells))
+		for k, luma := range protocol.Luma(got.SubImage(part).(*image.NRGBA)) {
+			inputPixel := part.Min.Add(image.Pt(k%part.Dx(), k/part.Dx())).Div(2)
+			cell := inputPixel.Y%grid*grid + inputPixel.X%grid
+			sums[cell] += math.Abs(float64(luma - want[k]))
 		}
 		return sums, nil
 	})

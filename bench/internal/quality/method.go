@@ -22,6 +22,12 @@ var (
 	Lanczos = plain("Lanczos", protocol.Lanczos)
 )
 
+// Untold returns a method that has no use for a hint.
+func Untold(name string, double func(*image.NRGBA) (*image.NRGBA, error)) Method {
+	upscale := func(_ context.Context, low *image.NRGBA, _ string) (*image.NRGBA, error) { return double(low) }
+	return Method{Name: name, Upscale: upscale}
+}
+
 func plain(name string, double func(*image.NRGBA) *image.NRGBA) Method {
-	return Method{Name: name, Upscale: func(_ context.Context, low *image.NRGBA, _ string) (*image.NRGBA, error) { return double(low), nil }}
+	return Untold(name, func(low *image.NRGBA) (*image.NRGBA, error) { return double(low), nil })
 }

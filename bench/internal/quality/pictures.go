@@ -40,7 +40,8 @@ func List(folders []string, match *regexp.Regexp) ([]Picture, error) {
 		before := len(pictures)
 		for _, entry := range entries {
 			name := entry.Name()
-			if _, known := imagefile.FormatOf(filepath.Ext(name)); !known || entry.IsDir() || !match.MatchString(name) {
+			_, known := imagefile.FormatOf(filepath.Ext(name))
+			if !known || entry.IsDir() || !match.MatchString(name) {
 				continue
 			}
 			p := Picture{Set: filepath.Base(whole), Name: name, path: filepath.Join(folder, name)}
@@ -76,9 +77,10 @@ func inParallel[T any](ctx context.Context, n int, work func(context.Context, in
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range n {
 		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				results[i], err = work(ctx, i)
+			if err := ctx.Err(); err != nil {
+				return err
 			}
+			results[i], err = work(ctx, i)
 			return err
 		})
 	}

@@ -71,6 +71,22 @@ func TestPlainFiltersGiveTheKnownScores(t *testing.T) {
 	}
 }
 
+// These scores were first taken with other code than ours.
+func TestLanczosGivesTheKnownScoresOnWornInputs(t *testing.T) {
+	testenv.Tool(t, "ffmpeg")
+	results, err := Score(t.Context(), list(t, testenv.Shared(t, "data/eval/Mixed")), protocol.Worn, []Method{Lanczos})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, groups := table.Group(results, func(r Result) string { return r.Input })
+	known := map[string]float64{"jpeg40": 26.62, "x264": 27.37, "mpeg2": 26.95, "noisy": 27.57, "soft": 25.06}
+	for input, want := range known {
+		if got := Mean(groups[input]).Luma; math.Abs(got-want) > 0.02 {
+			t.Errorf("%s: %.3f dB, want %.2f", input, got, want)
+		}
+	}
+}
+
 func TestTablesNameTheWorstPicture(t *testing.T) {
 	result := func(name, method string, luma, rgb, shift float64) Result {
 		return Result{Picture{Set: "S", Class: "ui", Name: name}, "box", method, protocol.Score{Luma: luma, RGB: rgb, SSIM: 0.5}, shift}
@@ -103,10 +119,11 @@ func TestListFindsClassesAndPassesOverOtherFiles(t *testing.T) {
 }
 
 func TestFaultsAreFoundWhereTheyArePlanted(t *testing.T) {
+	testenv.Tool(t, "ffmpeg")
 	pictures := list(t, sceneFolder(t, 208, "scene.png"))
 	measure := func(m Method) Faults {
 		m.Grid = 4
-		faults, err := FaultProbe{protocol.Inputs[0]}.Measure(t.Context(), pictures, m)
+		faults, err := FindFaults(t.Context(), pictures, protocol.Inputs[0], m)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -124,8 +141,21 @@ func TestFaultsAreFoundWhereTheyArePlanted(t *testing.T) {
 	if dotted.Grid < 0.5 || dotted.Flicker < 1.5*clean.Flicker || dotted.Tint != 40 {
 		t.Errorf("green dots on a grid: %+v", dotted)
 	}
-	banded := measure(spoiled("bands", func(pixel []byte, _, _ int) { pixel[0], pixel[1], pixel[2] = pixel[0]&^3, pixel[1]&^3, pixel[2]&^3 }))
+	banded := measure(spoiled("bands", func(pixel []byte, _, _ int) {
+		for i := range pixel {
+			pixel[i] &^= 3
+		}
+	}))
 	if banded.GradientRMS < 1.5 || banded.GradientMax < 3 || banded.Grid > 1e-6 {
 		t.Errorf("bands: %+v", banded)
+	}
+	// A change of one level in the input becomes one of nine.
+	jumpy := measure(spoiled("jumps", func(pixel []byte, _, _ int) {
+		for i := range pixel {
+			pixel[i] ^= pixel[i] & 1 << 3
+		}
+	}))
+	if clean.Shimmer <= 0 || clean.Shimmer > 0.3 || jumpy.Shimmer < 3*clean.Shimmer {
+		t.Errorf("bicubic shimmers by %v, and by %v with jumps", clean.Shimmer, jumpy.Shimmer)
 	}
 }

@@ -43,7 +43,13 @@ func scoreInput(ctx context.Context, p Picture, input protocol.Input, methods []
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", p.path, methods[i].Name, err)
 		}
-		results[i] = Result{p, input.Name, methods[i].Name, protocol.Compare(got, truth), protocol.ColourShift(got, low)}
+		results[i] = Result{
+			Picture:     p,
+			Input:       input.Name,
+			Method:      methods[i].Name,
+			Score:       protocol.Compare(got, truth),
+			ColourShift: protocol.ColourShift(got, low),
+		}
 	}
 	return results, nil
 }

@@ -62,15 +62,15 @@ func Summary(results []Result) string {
 
 // Tables returns one table for each group of pictures, with a row for each input and method.
 func Tables(results []Result, grouping func(Picture) string) string {
-	type trial struct{ set, picture, input string }
-	lanczos := map[trial]protocol.Score{}
+	type subject struct{ set, picture, input string }
+	lanczos := map[subject]protocol.Score{}
 	for _, r := range results {
 		if r.Method == Lanczos.Name {
-			lanczos[trial{r.Set, r.Name, r.Input}] = r.Score
+			lanczos[subject{r.Set, r.Name, r.Input}] = r.Score
 		}
 	}
 	leastLead := func(results []Result, of func(protocol.Score) float64) string {
-		lead := func(r Result) float64 { return of(r.Score) - of(lanczos[trial{r.Set, r.Name, r.Input}]) }
+		lead := func(r Result) float64 { return of(r.Score) - of(lanczos[subject{r.Set, r.Name, r.Input}]) }
 		worst := slices.MinFunc(results, func(a, b Result) int { return cmp.Compare(lead(a), lead(b)) })
 		if worst.Method == Lanczos.Name {
 			return ""
@@ -95,4 +95,25 @@ func Tables(results []Result, grouping func(Picture) string) string {
 		text.WriteString(t.String())
 	}
 	return text.String()
+}
+
+// FaultTable returns one row for each method and input.
+func FaultTable(faults []Faults) string {
+	t := table.Table{Title: "Faults, in 8-bit levels but for the grid", Header: []string{
+		"Input", "Method", "Window grid", "Flicker on a pan", "Shimmer when still", "Tint on grey",
+		"Gradient error, rms", "Gradient error, most",
+	}}
+	for _, f := range faults {
+		t.Add(
+			f.Input,
+			f.Method,
+			table.Measured("%.1f%%", 100*f.Grid),
+			fmt.Sprintf("%.3f", f.Flicker),
+			table.Measured("%.3f", f.Shimmer),
+			fmt.Sprint(f.Tint),
+			fmt.Sprintf("%.3f", f.GradientRMS),
+			fmt.Sprintf("%.2f", f.GradientMax),
+		)
+	}
+	return t.String()
 }

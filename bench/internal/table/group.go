@@ -13,3 +13,13 @@ func Group[T any, K comparable](results []T, key func(T) K) ([]K, map[K][]T) {
 	}
 	return keys, groups
 }
+
+// Latest keeps the last result for each key, in the place of the first.
+func Latest[T any, K comparable](results []T, key func(T) K) []T {
+	var kept []T
+	keys, groups := Group(results, key)
+	for _, k := range keys {
+		kept = append(kept, groups[k][len(groups[k])-1])
+	}
+	return kept
+}

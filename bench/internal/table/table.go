@@ -35,6 +35,14 @@ func (t *Table) Set(labels []string, heading, cell string) {
 	t.Rows[row][len(labels)+column] = cell
 }
 
+// Measured formats a figure. Zero stands for one that was not measured, and gives an empty cell.
+func Measured(format string, figure float64) string {
+	if figure == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, figure)
+}
+
 // escape keeps a file's name from ending its cell or its row.
 var escape = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "\n", " ", "\r", " ").Replace
 
