@@ -22,6 +22,7 @@ type action func(ctx context.Context, operands []string, stdout io.Writer) error
 
 var commands = []command{
 	{"speed", "", "time models, kernels and mpv shaders", speedCommand},
+	{"compile", "", "print what the driver's compiler makes of each kernel, running none", compileCommand},
 	{"quality", "DIR...", "score them on folders of full-size pictures", qualityCommand},
 	{"faults", "DIR...", "look for a window grid, flicker, shimmer, tints and bands", faultsCommand},
 	{"table", "JSON...", "print saved results, taken together", tableCommand},

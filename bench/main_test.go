@@ -180,6 +180,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		{1, "quality --input blur Street", `no input is called "blur"`},
 		{1, "quality -g cpu -n tiny.safetensors --source film Street", `"film"`},
 		{1, "quality --strength 101 Street", "--strength"},
+		{1, "compile -g 99", "no Vulkan device 99"},
+		{1, "compile --kernel simd", "cannot run kernel simd"},
 		{1, "quality .", "no pictures"},
 		{1, "faults -g cpu -n tiny.safetensors Street", "scene.png: too small"},
 		{1, "table tiny.safetensors", "tiny.safetensors: "},

@@ -25,9 +25,13 @@ type subjects struct {
 	device          string
 }
 
+func defineModels(flags *pflag.FlagSet, models *[]string, usual []string) {
+	flags.StringSliceVarP(models, "model", "n", usual, "`MODELS` by name or file; '' for none")
+}
+
 func defineSubjects(flags *pflag.FlagSet, models []string) *subjects {
 	s := &subjects{}
-	flags.StringSliceVarP(&s.models, "model", "n", models, "`MODELS` by name or file; '' for none")
+	defineModels(flags, &s.models, models)
 	flags.StringSliceVar(&s.shaders, "shader", nil, "mpv user shader `FILES`, in a build with -tags placebo")
 	flags.StringVarP(&s.device, "device", "g", "auto", "the `DEVICE`, as for upscale")
 	return s

@@ -12,6 +12,7 @@ import (
 	"twofold/bench/internal/quality"
 	"twofold/bench/internal/speed"
 	"twofold/bench/internal/table"
+	"twofold/internal/dev/drivers"
 	"twofold/internal/media/atomicfile"
 )
 
@@ -20,6 +21,7 @@ type report struct {
 	Speed   []speed.Result   `json:"speed,omitempty"`
 	Quality []quality.Result `json:"quality,omitempty"`
 	Faults  []quality.Faults `json:"faults,omitempty"`
+	Builds  []drivers.Build  `json:"builds,omitempty"`
 }
 
 // readReports returns the results of several files together. Where two measure the same thing, the later one counts.
@@ -34,15 +36,16 @@ func readReports(paths []string) (report, error) {
 		if err := json.Unmarshal(text, &r); err != nil {
 			return all, fmt.Errorf("%s: %w", path, err)
 		}
-		if len(r.Speed)+len(r.Quality)+len(r.Faults) == 0 {
+		if len(r.Speed)+len(r.Quality)+len(r.Faults)+len(r.Builds) == 0 {
 			return all, fmt.Errorf("%s: holds no results", path)
 		}
-		all = report{append(all.Speed, r.Speed...), append(all.Quality, r.Quality...), append(all.Faults, r.Faults...)}
+		all = report{append(all.Speed, r.Speed...), append(all.Quality, r.Quality...), append(all.Faults, r.Faults...), append(all.Builds, r.Builds...)}
 	}
 	return report{
 		table.Latest(all.Speed, func(r speed.Result) any { return [4]any{r.Device, r.Method, r.Kernel, r.Height} }),
 		table.Latest(all.Quality, func(r quality.Result) any { return [4]any{r.Set, r.Name, r.Input, r.Method} }),
 		table.Latest(all.Faults, func(f quality.Faults) any { return [2]any{f.Input, f.Method} }),
+		table.Latest(all.Builds, func(b drivers.Build) any { return [2]any{b.Device, b.Kernel} }),
 	}, nil
 }
 
@@ -82,7 +85,7 @@ func (o *output) write(stdout io.Writer, r report) error {
 	if o.json == "-" {
 		return encode(stdout)
 	}
-	_, err := io.WriteString(stdout, speed.Tables(r.Speed)+quality.Tables(r.Quality, o.grouping)+quality.FaultTable(r.Faults))
+	_, err := io.WriteString(stdout, speed.Tables(r.Speed)+quality.Tables(r.Quality, o.grouping)+quality.FaultTable(r.Faults)+buildTables(r.Builds))
 	if err != nil || o.json == "" {
 		return err
 	}
@@ -95,7 +98,7 @@ func summaryCommand(*pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		_, err = io.WriteString(stdout, speed.Summary(r.Speed)+quality.Summary(r.Quality)+quality.FaultTable(r.Faults))
+		_, err = io.WriteString(stdout, speed.Summary(r.Speed)+quality.Summary(r.Quality)+quality.FaultTable(r.Faults)+buildSummary(r.Builds).String())
 		return err
 	}
 }
