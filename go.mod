@@ -3,6 +3,7 @@ module twofold
 go 1.26.0
 
 require (
+	github.com/andybalholm/brotli v1.2.8
 	github.com/go-gl/glfw/v3.3/glfw v0.0.0-20260823155953-d41da22a9587
 	github.com/google/shlex v0.0.0-20191202100458-e7afc7fbc510
 	github.com/hhrutter/tiff v1.0.8

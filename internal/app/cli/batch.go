@@ -134,7 +134,7 @@ func (w *batchWorker) Weigh(task batch.Task) int64 {
 		return 0 // Do will say why
 	}
 	defer file.Close()
-	size, err := imagefile.StoredSize(file)
+	size, err := imagefile.LargestFrame(file)
 	if err != nil {
 		return 0
 	}
@@ -155,6 +155,7 @@ func (w *batchWorker) Do(ctx context.Context, planned batch.Task) error {
 	switch {
 	case errors.Is(err, errFinished):
 		w.summary.Skipped++
+		w.use("alpha") // whether it did, only the pixels would tell
 		if !isDamaged(err) {
 			return nil
 		}

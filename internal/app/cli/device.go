@@ -15,9 +15,16 @@ func (e setUpError) Unwrap() error { return e.error }
 
 func (c *command) options() rr.Options {
 	return rr.Options{
-		Model: c.model, ModelData: c.modelFile, Source: c.source, Edge: c.edge,
-		Device: c.device, Kernel: c.kernel, Tile: c.tile, MaxPixels: c.size.maxPixels,
-		Notify: func(message string) { c.console.notef("%s", message) },
+		Model:     c.model,
+		ModelData: c.modelFile,
+		Source:    c.source,
+		Edge:      c.edge,
+		Alpha:     c.alpha,
+		Device:    c.device,
+		Kernel:    c.kernel,
+		Tile:      c.tile,
+		MaxPixels: c.size.maxPixels,
+		Notify:    func(message string) { c.console.notef("%s", message) },
 	}
 }
 

@@ -28,6 +28,7 @@ type settings struct {
 	model, device, kernel string
 	source                rr.Source
 	edge                  rr.Edge
+	alpha                 rr.Alpha
 	tile                  int
 	size                  sizing
 
@@ -80,9 +81,10 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	f.StringVarP(&s.model, "model", "n", "default", "the network: fast, default, best or a model `FILE`")
 	f.TextVar(&s.source, "source", rr.SourceAuto, "the `KIND` of input: auto, photo, render (games, UI) or compressed")
 	f.TextVar(&s.edge, "edge", rr.EdgeMirror, "the `RULE` at the picture's edge: mirror, or wrap for tileable textures")
+	f.TextVar(&s.alpha, "alpha", rr.AlphaOpacity, "the fourth channel's `MEANING`: opacity, or separate for other data")
 
-	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT`: png, jpg, webp, tiff, gif; y4m, mp4, mkv and more")
-	f.IntVar(&s.quality, "quality", imagefile.DefaultQuality, "JPEG quality `Q`, from 1 to 100")
+	f.StringVarP(&s.format, "format", "f", "", "the output `FORMAT`: png, jpg, webp, avif, mp4, mkv and more, or same")
+	f.IntVar(&s.quality, "quality", imagefile.DefaultQuality, "the quality `Q` of a lossy picture, from 1 to 100")
 	f.StringVar(&s.encode, "encode", "", "ffmpeg's output `OPTIONS` for video, in place of ours")
 	f.StringVar((*string)(&s.metadata), "metadata", "safe", "`WHICH` metadata to keep: safe (without the place), all or none")
 	f.AddFlagSet(s.video.flags())
@@ -125,7 +127,8 @@ var choices = map[string][]string{
 	"model":    {"default", "fast", "best"},
 	"source":   {"auto", "photo", "render", "compressed"},
 	"edge":     {"mirror", "wrap"},
-	"format":   {"png", "jpg", "webp", "tiff", "gif", "same", "y4m"},
+	"alpha":    {"opacity", "separate"},
+	"format":   {"png", "jpg", "webp", "tiff", "gif", "avif", "heic", "jxl", "same", "y4m", "mp4", "mkv"},
 	"metadata": {"safe", "all", "none"},
 	"device":   {"auto", "cpu", "all"},
 	"kernel":   {"auto", "coopmat", "portable", "fp8", "simd", "reference"},

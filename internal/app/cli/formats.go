@@ -44,7 +44,10 @@ func (s *settings) chooseExtension(input batch.Input) string {
 // kindOf goes by content, and failing that by the name: a file that is damaged from its first byte must be reported
 // and not passed over.
 func kindOf(input batch.Input) (isPicture, isVideo bool) {
+	format, isNamedPicture := imagefile.FormatOf(filepath.Ext(input.Path))
 	switch {
+	case imagefile.Identify(input.Head) == imagefile.TGA: // it has no signature, so other data may look like it
+		return format == imagefile.TGA, false
 	case imagefile.IsPicture(input.Head):
 		return true, false
 	case video.IsVideo(input.Head):
@@ -52,9 +55,8 @@ func kindOf(input batch.Input) (isPicture, isVideo bool) {
 	case strings.HasPrefix(filepath.Base(input.Path), "._"): // where macOS keeps the attributes of the file so named
 		return false, false
 	}
-	_, isPicture = imagefile.FormatOf(filepath.Ext(input.Path))
 	named := videoFormatOf(input.Path)
-	return isPicture, named != "" && named != "ts" // that is TypeScript as well
+	return isNamedPicture, named != "" && named != "ts" // that is TypeScript as well
 }
 
 // pictureExtension returns the extension for --format same: the input's own, as it is spelled, if that tells the

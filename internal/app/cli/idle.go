@@ -11,6 +11,7 @@ import (
 var idleFlags = map[string]string{
 	"source":  "the input is known to be compressed, which matters more",
 	"quality": "it is for pictures in a lossy format",
+	"alpha":   "it is for pictures with a fourth channel",
 	"force":   "the output is no file",
 	"shard":   "it divides a folder",
 }

@@ -11,7 +11,7 @@ import (
 func BenchmarkWritePNG1440p(b *testing.B) {
 	p := Still(scene.Render(2560, 1440, 0))
 	for b.Loop() {
-		if err := p.Write(io.Discard, Options{Format: PNG}); err != nil {
+		if err := p.Write(b.Context(), io.Discard, Options{Format: PNG}); err != nil {
 			b.Fatal(err)
 		}
 	}

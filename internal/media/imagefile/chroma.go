@@ -1,6 +1,10 @@
 package imagefile
 
-import "image"
+import (
+	"image"
+
+	"twofold/internal/pixels/raster"
+)
 
 // levels converts BT.601 samples to RGB, with factors in units of 2^-14.
 type levels struct {
@@ -15,27 +19,32 @@ var (
 // toRGB converts a decoded JPEG or WebP. It interpolates subsampled chroma as
 // libjpeg and libwebp do. Go's own conversion repeats it, and the network would
 // sharpen those blocks.
-func (l levels) toRGB(img *image.YCbCr) raster {
-	r := newRaster(img.Rect.Size(), 4, 1)
+func (l levels) toRGB(img *image.YCbCr) raster.Raster {
+	const neutral = 128 * 16
+	r := raster.New(img.Rect.Size(), 4, 1)
 	step := subsampling[img.SubsampleRatio]
-	columns, rows := chromaTaps(r.size.X, step.X), chromaTaps(r.size.Y, step.Y)
-	inParallel(r.size.Y, func(y int) {
-		luma, out := img.Y[y*img.YStride:], r.row(y)
+	columns, rows := chromaTaps(r.Size.X, step.X), chromaTaps(r.Size.Y, step.Y)
+	raster.EachRow(r.Size.Y, func(y int) {
+		luma, out := img.Y[y*img.YStride:], r.Row(y)
 		near, far := rows[y].near*img.CStride, rows[y].far*img.CStride
-		cbNear, cbFar, crNear, crFar := img.Cb[near:], img.Cb[far:], img.Cr[near:], img.Cr[far:]
+		cbNear, cbFar := img.Cb[near:], img.Cb[far:]
+		crNear, crFar := img.Cr[near:], img.Cr[far:]
 		for x, tap := range columns {
-			// All three in sixteenths of a level.
-			cb, cr := tap.mix(cbNear, cbFar)-128*16, tap.mix(crNear, crFar)-128*16
-			base := (int32(luma[x])-l.black)*16*l.luma + 1<<17
-			*(*[4]byte)(out[4*x:]) = [4]byte{
-				toLevel(base + l.crRed*cr), toLevel(base - l.cbGreen*cb - l.crGreen*cr), toLevel(base + l.cbBlue*cb), 0xff,
-			}
+			// All three samples count in sixteenths of a level.
+			cb := tap.mix(cbNear, cbFar) - neutral
+			cr := tap.mix(crNear, crFar) - neutral
+			base := (int32(luma[x]) - l.black) * 16 * l.luma
+			red := toLevel(base + l.crRed*cr)
+			green := toLevel(base - l.cbGreen*cb - l.crGreen*cr)
+			blue := toLevel(base + l.cbBlue*cb)
+			*(*[4]byte)(out[4*x:]) = [4]byte{red, green, blue, 0xff}
 		}
 	})
 	return r
 }
 
-func toLevel(v int32) byte { return byte(min(max(v>>18, 0), 255)) }
+// toLevel rounds a sample times a factor, which has 4 + 14 bits after the point.
+func toLevel(v int32) byte { return byte(min(max((v+1<<17)>>18, 0), 255)) }
 
 var subsampling = map[image.YCbCrSubsampleRatio]image.Point{
 	image.YCbCrSubsampleRatio444: {1, 1},

@@ -1,13 +1,18 @@
 package imagefile
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"image"
+	"iter"
 	"slices"
+
+	"twofold/internal/media/metadata"
+	"twofold/internal/pixels/raster"
 )
 
-// disposal says what becomes of a layer's area once it has been shown. The
-// values are APNG's.
+// disposal says what becomes of a layer's area once it has been shown. The values are APNG's.
 type disposal byte
 
 const (
@@ -16,88 +21,151 @@ const (
 	restore          // to what was there before
 )
 
+// decoder produces the pixels of a layer.
+type decoder func(context.Context) (raster.Raster, error)
+
 // layer is one stored frame: GIF, APNG and WebP all store patches to a screen.
 type layer struct {
-	decode  func() (image.Image, error)
+	decode  decoder
 	area    image.Rectangle
 	delay   delay
 	blend   bool // lay it over the screen, and not in its place
 	dispose disposal
 }
 
-func (c *contents) checkLayers() error {
-	if len(c.layers) == 0 {
-		return errors.New("it has no frames")
+// still gives the page its only layer. The size must be known.
+func (p *page) still(decode decoder) {
+	p.layers = []layer{{area: image.Rectangle{Max: p.size}, decode: decode}}
+}
+
+// rasterOf takes a library decoder's results.
+func rasterOf(img image.Image, err error) (raster.Raster, error) {
+	if err != nil {
+		return raster.Raster{}, err
 	}
-	for _, l := range c.layers {
-		if l.area.Empty() || !l.area.In(image.Rectangle{Max: c.size}) {
+	r, _, err := raster.Of(img)
+	return r, err
+}
+
+func (p *page) checkLayers() error {
+	for _, l := range p.layers {
+		if !l.area.In(image.Rectangle{Max: p.size}) {
 			return errors.New("a frame lies outside the picture")
 		}
 	}
-	if len(c.layers) == 1 {
-		c.layers[0].blend, c.layers[0].dispose = false, keep
+	if len(p.layers) == 1 {
+		p.layers[0].blend, p.layers[0].dispose = false, keep
 	}
 	return nil
 }
 
-// screen turns layers into whole frames. Patches cannot be upscaled by
-// themselves: their edges would show.
+// frames yields the page's whole, upright frames.
+func (p *page) frames(ctx context.Context) iter.Seq2[Frame, error] {
+	return func(yield func(Frame, error) bool) {
+		shown := screen{size: p.size}
+		for i, l := range p.layers {
+			whole, err := shown.show(ctx, l)
+			if err != nil {
+				yield(Frame{}, err)
+				return
+			}
+			if i == len(p.layers)-1 {
+				shown = screen{} // so that a turned photo is not held twice
+			}
+			if !yield(Frame{Image: upright(whole, p.pending()).Image(), delay: l.delay}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// screen turns layers into whole frames. Patches cannot be upscaled by themselves: their edges would show.
 type screen struct {
 	size   image.Point
-	pixels raster
+	pixels raster.Raster
 	before []byte // the pixels under the last layer, if it is to be restored
 	last   layer
 }
 
 // show returns the screen with l on it.
-func (s *screen) show(l layer) (raster, error) {
-	img, err := l.decode()
+func (s *screen) show(ctx context.Context, l layer) (raster.Raster, error) {
+	patch, err := l.decodeSafely(ctx)
 	if err != nil {
-		return raster{}, err
+		return patch, err
 	}
-	if img.Bounds().Size() != l.area.Size() {
-		return raster{}, errors.New("a frame is not of its stated size")
+	if patch.Size != l.area.Size() {
+		return patch, errors.New("a frame is not of its stated size")
 	}
-	patch := rasterOf(img)
 	s.disposeOfLast()
 	s.last = l
-	if patch.size == s.size && !l.blend && l.dispose == keep {
+	if patch.Size == s.size && !l.blend && l.dispose == keep {
 		s.pixels = patch // every still picture comes this way, without a copy
 		return patch, nil
 	}
-	if s.pixels.channels != 4 {
+	if s.pixels.Channels != 4 {
 		old := s.pixels
-		s.pixels = newRaster(s.size, 4, patch.depth)
-		s.pixels.paint(old, false)
+		s.pixels = raster.New(s.size, 4, patch.Bytes)
+		s.pixels.Paint(old, false)
 	}
 	if l.dispose == restore {
-		s.before = slices.Clone(s.pixels.pix)
+		s.before = slices.Clone(s.pixels.Pix)
 	}
-	s.pixels.sub(l.area).paint(patch, l.blend)
+	if !l.area.Empty() {
+		s.pixels.Sub(l.area).Paint(patch, l.blend)
+	}
 	return s.pixels, nil
 }
 
+// decodeSafely keeps a library that trusts a bad file from ending the run.
+func (l layer) decodeSafely(ctx context.Context) (_ raster.Raster, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errDecoderPanicked, cause)
+		}
+	}()
+	return l.decode(ctx)
+}
+
+var errDecoderPanicked = errors.New("its decoder gave up")
+
 func (s *screen) disposeOfLast() {
-	switch s.last.dispose {
-	case keep:
-	case restore:
-		s.pixels.pix = s.before
-	case erase:
-		area := s.pixels.sub(s.last.area)
-		for y := range area.size.Y {
-			clear(area.row(y))
+	switch {
+	case s.last.dispose == restore:
+		s.pixels.Pix = s.before
+	case s.last.dispose == erase && !s.last.area.Empty():
+		erased := s.pixels.Sub(s.last.area)
+		for y := range erased.Size.Y {
+			clear(erased.Row(y))
 		}
 	}
 }
 
-func (r raster) paint(patch raster, blend bool) {
-	for y := range patch.size.Y {
-		for x := range patch.size.X {
-			c := patch.at(x, y)
-			if blend && c[3] != full {
-				c = c.over(r.at(x, y))
-			}
-			r.set(x, y, c)
-		}
+// upright returns stored pixels as they are to be shown.
+func upright(stored raster.Raster, o metadata.Orientation) raster.Raster {
+	if !o.Turns() {
+		return stored
 	}
+	// Where the first upright pixel is stored, and the steps to its neighbours.
+	start, across, down := 0, stored.PixelBytes(), stored.Stride
+	flipX, flipY, transpose := o.Steps()
+	if flipX {
+		start += (stored.Size.X - 1) * across
+		across = -across
+	}
+	if flipY {
+		start += (stored.Size.Y - 1) * down
+		down = -down
+	}
+	if transpose {
+		across, down = down, across
+	}
+	turned := stored.Blank(o.Size(stored.Size))
+	raster.EachRow(turned.Size.Y, func(y int) {
+		from := start + y*down
+		for pixel := range slices.Chunk(turned.Row(y), turned.PixelBytes()) {
+			copy(pixel, stored.Pix[from:])
+			from += across
+		}
+	})
+	return turned
 }

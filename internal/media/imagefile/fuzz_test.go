@@ -5,31 +5,40 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/media/vips"
 )
 
 // seeds returns small files that reach every parser.
 func seeds(tb testing.TB) [][]byte {
 	tb.Helper()
 	still := Still(imagetest.Gradient(5, 4, 9))
-	still.profile = imagetest.Profile("RGB ", 132)
+	still.pages[0].profile = imagetest.Profile("RGB ", 132)
+	still.pages[0].metadata = sampleMetadata(tb)
 	animation := read(tb, made(tb, patches+"-sample 25% gif:-"))
 	var files [][]byte
 	for p, formats := range map[*Picture][]Format{still: {PNG, JPEG, WebP, TIFF}, animation: {PNG, WebP, GIF}} {
 		for _, format := range formats {
 			file, _ := write(tb, p, format)
 			if format == PNG {
-				file = withChunks(file, pngChunk{"eXIf", exifBlock(6)}, pngChunk{"gAMA", bigEndian(uint32(1))})
+				file = withChunks(file, pngChunk{"gAMA", bigEndian(uint32(1))})
 			}
 			files = append(files, file)
 		}
 	}
+	still.pages[0].profile = nil // libjxl would want a real one
+	for _, format := range []Format{AVIF, JXL} {
+		file, _ := write(tb, still, format)
+		files = append(files, file)
+	}
 	slices.SortFunc(files, bytes.Compare)
 	for _, kind := range []string{
 		fade + "webp:-", "bmp:-", "-colors 20 -compress rle bmp3:-", "-colors 4 bmp2:-",
-		"-colorspace Gray -compress lzw " + fade + "tiff:-", "-compress jpeg tiff:-",
+		"-compress lzw " + fade + "tiff:-", "-compress jpeg tiff:-", "( +clone ) tiff64:-", "-interlace JPEG jpg:-",
+		"-compress rle tga:-",
 	} {
 		files = append(files, made(tb, "-sample 25% "+kind))
 	}
@@ -42,15 +51,20 @@ func survive(t *testing.T, file []byte) {
 	t.Helper()
 	const limit = 1 << 12
 	if err := decodeAll(file, limit); err != nil {
-		known := func(kind error) bool { return errors.Is(err, kind) }
-		if !slices.ContainsFunc([]error{ErrDamaged, ErrUnsupported, ErrNotPicture, ErrTooLarge}, known) {
+		isKind := func(kind error) bool { return errors.Is(err, kind) }
+		kinds := []error{ErrDamaged, ErrUnsupported, ErrNotPicture, ErrTooLarge, vips.ErrMissing}
+		if !slices.ContainsFunc(kinds, isKind) || strings.Contains(err.Error(), errDecoderPanicked.Error()) {
 			t.Fatalf("%q: %v", file, err)
 		}
 		return
 	}
 	p := read(t, file)
-	again, _ := write(t, p, PNG)
-	if want := pixels(t, p); len(want) != 8*p.Count*p.Size.X*p.Size.Y || !bytes.Equal(pixels(t, read(t, again)), want) {
+	format := PNG
+	if len(p.pages) > 1 {
+		format = TIFF
+	}
+	again, _ := write(t, p, format)
+	if !bytes.Equal(pixels(t, read(t, again)), pixels(t, p)) {
 		t.Fatalf("%q does not survive being written", file)
 	}
 }
@@ -59,6 +73,7 @@ func FuzzRead(f *testing.F) {
 	for _, file := range seeds(f) {
 		f.Add(file)
 	}
+	f.Setenv("PATH", "") // it is our parsers that are tried, and not libvips
 	f.Fuzz(survive)
 }
 
@@ -74,17 +89,19 @@ func TestMutatedFiles(t *testing.T) {
 		}
 		return data
 	}
-	for _, file := range seeds(t) {
+	files := seeds(t)
+	t.Setenv("PATH", "")
+	for _, file := range files {
 		for range 250 {
-			chunks, err := splitPNG(file)
-			if err != nil {
+			if Identify(file) != PNG {
 				survive(t, mutate(file))
 				continue
 			}
 			// Inside a chunk, so that its checksum is right and the parser gets to see it.
+			chunks, _ := splitPNG(slices.Clone(file))
 			victim := &chunks[random.IntN(len(chunks))]
 			victim.data = mutate(victim.data)
-			survive(t, joinPNG(chunks))
+			survive(t, joinPNG(chunks...))
 		}
 	}
 }

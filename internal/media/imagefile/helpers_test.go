@@ -3,12 +3,16 @@ package imagefile
 import (
 	"bytes"
 	"image"
+	"maps"
 	"math"
-	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
-	"twofold/internal/dev/testenv"
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/media/tiffdir"
+	"twofold/internal/pixels/raster"
 )
 
 func read(tb testing.TB, file []byte) *Picture {
@@ -23,11 +27,97 @@ func read(tb testing.TB, file []byte) *Picture {
 // write returns the file and the warnings.
 func write(tb testing.TB, p *Picture, format Format) (file []byte, warnings []string) {
 	tb.Helper()
+	return writeWith(tb, p, Options{Format: format})
+}
+
+func writeWith(tb testing.TB, p *Picture, options Options) (file []byte, warnings []string) {
+	tb.Helper()
 	var out bytes.Buffer
-	if err := p.Write(&out, Options{Format: format, Warn: func(m string) { warnings = append(warnings, m) }}); err != nil {
+	options.Warn = func(message string) { warnings = append(warnings, message) }
+	if err := p.Write(tb.Context(), &out, options); err != nil {
 		tb.Fatal(err)
 	}
 	return out.Bytes(), warnings
+}
+
+// scaled returns p with its pixels repeated, so many times across and down.
+func scaled(p *Picture, across, down int) *Picture {
+	return p.Resized(Resizer{
+		Size: func(size, _ image.Point) image.Point { return image.Pt(size.X*across, size.Y*down) },
+		Resize: func(img image.Image, size image.Point) (image.Image, error) {
+			small, err := rasterOf(img, nil)
+			large := small.Blank(size)
+			for i := range size.X * size.Y {
+				x, y := i%size.X, i/size.X
+				large.Put(x, y, small.At(x/across, y/down))
+			}
+			return large.Image(), err
+		},
+	})
+}
+
+// joinPNG is the reverse of splitPNG.
+func joinPNG(chunks ...pngChunk) []byte {
+	file := []byte(pngSignature)
+	for _, chunk := range append(slices.Clip(chunks), pngChunk{name: "IEND"}) {
+		file = append(file, slices.Concat(chunk.pieces()...)...)
+	}
+	return file
+}
+
+// withChunks inserts chunks after a PNG's header.
+func withChunks(file []byte, chunks ...pngChunk) []byte {
+	old, _ := splitPNG(file)
+	return joinPNG(slices.Insert(old, 1, chunks...)...)
+}
+
+// withSegment inserts one at the start of a JPEG.
+func withSegment(file []byte, marker byte, body ...[]byte) []byte {
+	return slices.Concat(file[:2], slices.Concat(segment{marker: marker, body: slices.Concat(body...)}.pieces()...), file[2:])
+}
+
+func exifBlock(fields tiffdir.Directory) []byte {
+	var w tiffdir.Writer
+	return append(w.Header(tiffdir.HeaderSize), w.Encode(fields, tiffdir.HeaderSize, 0)...)
+}
+
+// withFields returns a TIFF with a new first directory, in which some fields are replaced.
+func withFields(tb testing.TB, file []byte, fields tiffdir.Directory) []byte {
+	tb.Helper()
+	opened, err := tiffdir.Open(file)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	first, _, _ := opened.Directory(opened.First)
+	maps.Copy(first, fields)
+	w, end := tiffdir.Writer{LittleEndian: opened.LittleEndian}, len(file)+len(file)%2
+	return slices.Concat(w.Header(end), file[tiffdir.HeaderSize:], make([]byte, len(file)%2), w.Encode(first, end, 0))
+}
+
+// through passes a file through a program that needs names, which stand in its command line as IN.x and OUT.y.
+func through(tb testing.TB, file []byte, line string) []byte {
+	tb.Helper()
+	folder, words := tb.TempDir(), strings.Fields(line)
+	var out string
+	for i, word := range words {
+		if strings.HasPrefix(word, "IN.") {
+			words[i] = imagetest.WriteFile(tb, file, folder, word)
+		} else if strings.HasPrefix(word, "OUT.") {
+			out = filepath.Join(folder, word)
+			words[i] = out
+		}
+	}
+	if printed := imagetest.Run(tb, nil, words[0], words[1:]...); out == "" {
+		return printed
+	}
+	return imagetest.ReadFile(tb, out)
+}
+
+func expectWarnings(tb testing.TB, got []string, want ...string) {
+	tb.Helper()
+	if !slices.EqualFunc(got, want, strings.Contains) {
+		tb.Errorf("the warnings are %q, want %q", got, want)
+	}
 }
 
 func encode(tb testing.TB, img image.Image, format Format) []byte {
@@ -44,9 +134,10 @@ func pixels(tb testing.TB, p *Picture) []byte {
 		if err != nil {
 			tb.Fatal(err)
 		}
-		wide := newRaster(p.Size, 4, 2)
-		wide.paint(rasterOf(frame.Image), false)
-		all = append(all, wide.pix...)
+		r, _ := rasterOf(frame.Image, nil)
+		wide := raster.New(r.Size, 4, 2)
+		wide.Paint(r, false)
+		all = append(all, wide.Pix...)
 	}
 	return all
 }
@@ -71,12 +162,7 @@ func independent(tb testing.TB, file []byte) []byte {
 	if !bytes.Contains(file[:min(len(file), 200)], []byte("acTL")) {
 		return imagetest.Pixels(tb, file, "")
 	}
-	path := imagetest.WriteFile(tb, file, tb.TempDir(), "animation.png")
-	narrow, err := exec.CommandContext(tb.Context(), testenv.Tool(tb, "ffmpeg"),
-		"-i", path, "-fps_mode", "passthrough", "-pix_fmt", "rgba", "-f", "rawvideo", "-").Output()
-	if err != nil {
-		tb.Fatal(err)
-	}
+	narrow := through(tb, file, "ffmpeg -i IN.png -fps_mode passthrough -pix_fmt rgba -f rawvideo -")
 	var wide []byte
 	for _, sample := range narrow {
 		wide = append(wide, sample, sample)
@@ -87,7 +173,8 @@ func independent(tb testing.TB, file []byte) []byte {
 func expectClose(tb testing.TB, got, want []byte, maxMean, maxLargest float64) {
 	tb.Helper()
 	if mean, largest := imagetest.Difference(tb, got, want); mean > maxMean || largest > maxLargest {
-		tb.Errorf("differs by %.2f levels on average and %.2f at most; allowed %g and %g", mean, largest, maxMean, maxLargest)
+		const layout = "differs by %.2f levels on average and %.2f at most; allowed %g and %g"
+		tb.Errorf(layout, mean, largest, maxMean, maxLargest)
 	}
 }
 

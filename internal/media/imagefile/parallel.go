@@ -5,27 +5,14 @@ import (
 	"sync"
 )
 
-// inParallel calls do for 0 to n-1, giving each core one run of neighbours.
-func inParallel(n int, do func(int)) {
-	var group sync.WaitGroup
-	cores := min(n, runtime.GOMAXPROCS(0))
-	for core := range cores {
-		group.Go(func() {
-			for i := n * core / cores; i < n*(core+1)/cores; i++ {
-				do(i)
-			}
-		})
-	}
-	group.Wait()
-}
-
-// inOrder runs produce for 0 to n-1 on all cores and consume on the results in
-// order, holding only a few at a time. It stops at consume's first error.
+// inOrder runs produce for 0 to n-1 on all cores and consume on the results in order, holding only a few at a time. It
+// stops at consume's first error.
 func inOrder[T any](n int, produce func(int) T, consume func(T) error) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	results := make([]chan T, n)
-	ahead, started := 2*runtime.GOMAXPROCS(0), 0
+	ahead := 2 * runtime.GOMAXPROCS(0)
+	started := 0
 	for i := range n {
 		for ; started < min(n, i+ahead); started++ {
 			index, result := started, make(chan T, 1)

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+
+	"twofold/internal/pixels/raster"
 )
 
 const (
@@ -31,15 +33,15 @@ var strips = sync.Pool{New: func() any { return &strip{deflaters: map[int]*flate
 
 // deflateRows compresses r on all cores and emits one zlib stream in pieces.
 // Each strip ends on a byte boundary, so they can simply be joined.
-func deflateRows(r raster, l layout, emit func([]byte) error) error {
-	rowBytes := r.size.X * l.channels() * r.depth
+func deflateRows(r raster.Raster, l layout, emit func([]byte) error) error {
+	rowBytes := l.rowBytes(r)
 	height := max(1, stripBytes/rowBytes)
 	sum := adler32.Checksum(nil)
-	return inOrder((r.size.Y+height-1)/height, func(i int) *strip {
+	return inOrder(divideUp(r.Size.Y, height), func(i int) *strip {
 		s, _ := strips.Get().(*strip)
-		top, bottom := i*height, min((i+1)*height, r.size.Y)
+		top, bottom := i*height, min((i+1)*height, r.Size.Y)
 		s.filter(r, l, top, bottom)
-		s.compress(top == 0, bottom == r.size.Y)
+		s.compress(top == 0, bottom == r.Size.Y)
 		return s
 	}, func(s *strip) error {
 		defer strips.Put(s)
@@ -52,18 +54,20 @@ func deflateRows(r raster, l layout, emit func([]byte) error) error {
 }
 
 // filter stores rows top to bottom as differences from their prediction.
-func (s *strip) filter(r raster, l layout, top, bottom int) {
-	n := r.size.X * l.channels() * r.depth
+func (s *strip) filter(r raster.Raster, l layout, top, bottom int) {
+	n := l.rowBytes(r)
 	s.rows = slices.Grow(s.rows[:0], 2*n)[:2*n]
 	s.filtered = slices.Grow(s.filtered[:0], (bottom-top)*(n+1))[:(bottom-top)*(n+1)]
 	above, row := s.rows[:n], s.rows[n:]
-	if clear(above); top > 0 {
-		r.pack(above, top-1, l)
+	clear(above)
+	if top > 0 {
+		l.pack(above, r, top-1)
 	}
-	for y, out := top, s.filtered; y < bottom; y, out = y+1, out[n+1:] {
-		r.pack(row, y, l)
+	for y := top; y < bottom; y++ {
+		out := s.filtered[(y-top)*(n+1):]
+		l.pack(row, r, y)
 		out[0] = filterPaeth
-		paeth(out[1:], row, above, l.channels()*r.depth)
+		paeth(out[1:], row, above, l.channels()*r.Bytes)
 		above, row = row, above
 	}
 }
@@ -99,8 +103,9 @@ func paeth(dst, row, above []byte, n int) {
 	for i := range n {
 		dst[i] = row[i] - above[i]
 	}
-	dst, lefts, corners := dst[n:len(row)], row, above
-	row, above = row[n:], above[n:len(row)]
+	lefts, corners := row, above
+	dst, above = dst[n:len(row)], above[n:len(row)]
+	row = row[n:]
 	for i := range dst {
 		left, up, corner := int(lefts[i]), int(above[i]), int(corners[i])
 		// Written so that it compiles without branches, which would be mispredicted.
@@ -115,6 +120,7 @@ func paeth(dst, row, above []byte, n int) {
 	}
 }
 
+// abs has no branch: v>>63 is all ones for a negative v, and else zero.
 func abs(v int) int { return (v ^ v>>63) - v>>63 }
 
 // hasFlatAreas reports whether an eighth of the filtered bytes are runs of zero.
@@ -129,7 +135,7 @@ func hasFlatAreas(filtered []byte) bool {
 }
 
 // joinAdler returns the Adler-32 of two runs of bytes from that of each and the
-// length of the second.
+// length of the second. Its low half is 1 plus the sum of the bytes, and its high half the sum of all the low halves.
 func joinAdler(first, second uint32, length int) uint32 {
 	const modulus = 65521
 	carried := uint64(first&0xffff) + modulus - 1

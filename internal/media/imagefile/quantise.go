@@ -6,6 +6,8 @@ import (
 	"image/color"
 	"maps"
 	"slices"
+
+	"twofold/internal/pixels/raster"
 )
 
 // shade is a colour and how many pixels have it.
@@ -16,10 +18,10 @@ type shade struct {
 
 // quantise reduces r to 255 colours by median cut, and to clear where it is
 // less than half opaque. It reports whether that changed nothing visible.
-func quantise(r raster) (_ *image.Paletted, exact bool) {
+func quantise(r raster.Raster) (_ *image.Paletted, exact bool) {
 	shades, hardAlpha := histogram(r)
 	// Every frame gets the clear entry: without it, some players erase to a colour.
-	img := image.NewPaletted(image.Rectangle{Max: r.size}, color.Palette{color.NRGBA{}})
+	img := image.NewPaletted(image.Rectangle{Max: r.Size}, color.Palette{color.NRGBA{}})
 	indices := make(map[[3]byte]byte, len(shades))
 	for _, b := range cut(shades, 255) {
 		for _, s := range b.shades {
@@ -27,9 +29,9 @@ func quantise(r raster) (_ *image.Paletted, exact bool) {
 		}
 		img.Palette = append(img.Palette, b.colour)
 	}
-	inParallel(r.size.Y, func(y int) {
-		row := r.row(y)
-		for x := range r.size.X {
+	raster.EachRow(r.Size.Y, func(y int) {
+		row := r.Row(y)
+		for x := range r.Size.X {
 			if row[4*x+3] >= 0x80 {
 				img.Pix[y*img.Stride+x] = indices[[3]byte(row[4*x:])]
 			}
@@ -39,10 +41,10 @@ func quantise(r raster) (_ *image.Paletted, exact bool) {
 }
 
 // histogram returns the visible colours, in a fixed order.
-func histogram(r raster) (_ []shade, hardAlpha bool) {
+func histogram(r raster.Raster) (_ []shade, hardAlpha bool) {
 	counts, hardAlpha := map[uint32]int{}, true
-	for y := range r.size.Y {
-		for p := range slices.Chunk(r.row(y), 4) {
+	for y := range r.Size.Y {
+		for p := range slices.Chunk(r.Row(y), 4) {
 			hardAlpha = hardAlpha && (p[3] == 0 || p[3] == 0xff)
 			if p[3] >= 0x80 {
 				counts[uint32(read24(p))]++
@@ -56,8 +58,8 @@ func histogram(r raster) (_ []shade, hardAlpha bool) {
 	return shades, hardAlpha
 }
 
-// box is a set of shades that share a palette entry.
-type box struct {
+// cell is a set of shades that share a palette entry.
+type cell struct {
 	shades []shade
 	colour color.NRGBA
 	axis   int // the channel with the most error
@@ -65,42 +67,45 @@ type box struct {
 	spread int // that error
 }
 
-// cut splits the box with the most error until there are n, or none has any.
-func cut(shades []shade, n int) []box {
+// cut splits the cell with the most error until there are n, or none has any.
+func cut(shades []shade, n int) []cell {
 	if len(shades) == 0 {
 		return nil
 	}
-	boxes := []box{newBox(shades)}
-	for len(boxes) < n {
-		slices.SortStableFunc(boxes, func(a, b box) int { return cmp.Compare(b.spread, a.spread) })
-		worst, low := boxes[0], 0
+	cells := []cell{newCell(shades)}
+	for len(cells) < n {
+		slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(b.spread, a.spread) })
+		worst := cells[0]
 		if worst.spread == 0 {
 			break
 		}
+		low := 0 // the shades up to the mean are moved to the front
 		for i, s := range worst.shades {
 			if int(s.rgb[worst.axis]) <= worst.mean {
 				worst.shades[i], worst.shades[low] = worst.shades[low], s
 				low++
 			}
 		}
-		boxes[0] = newBox(worst.shades[:low])
-		boxes = append(boxes, newBox(worst.shades[low:]))
+		cells[0] = newCell(worst.shades[:low])
+		cells = append(cells, newCell(worst.shades[low:]))
 	}
-	return boxes
+	return cells
 }
 
-func newBox(shades []shade) box {
+func newCell(shades []shade) cell {
 	var sum [3]int
 	total, commonest := 0, shades[0]
 	for _, s := range shades {
 		for i, v := range s.rgb {
 			sum[i] += int(v) * s.count
 		}
-		if total += s.count; s.count > commonest.count {
+		total += s.count
+		if s.count > commonest.count {
 			commonest = s
 		}
 	}
-	b, rgb := box{shades: shades}, commonest.rgb // a flat area keeps exactly its colour
+	b := cell{shades: shades}
+	rgb := commonest.rgb // a flat area keeps exactly its colour
 	for i := range sum {
 		mean, spread := sum[i]/total, 0
 		for _, s := range shades {

@@ -13,6 +13,8 @@ import (
 	"testing/iotest"
 
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/media/metadata"
+	"twofold/internal/media/tiffdir"
 )
 
 // expectSameAsOthers allows lossy decoders their different rounding.
@@ -55,10 +57,7 @@ var kinds = []string{
 	"gif:-", "-interlace GIF " + fade + "gif:-", patches + "gif:-",
 	"bmp3:-", "bmp:-", fade + "bmp:-", "-colors 16 -compress none bmp3:-",
 	"-colors 100 -compress rle bmp:-", "-monochrome bmp:-", "bmp2:-", "-colors 16 bmp2:-",
-	"-colorspace Gray " + fade + "-compress none tiff:-", "-colorspace Gray -depth 16 -compress lzw " + fade + "tiff:-",
-	"-colorspace Gray -compress zip -define tiff:tile-geometry=16x16 " + fade + "tiff:-",
-	"-compress lzw tiff:-", "-depth 16 -compress zip " + fade + "tiff:-", "-colorspace Gray -endian MSB tiff:-",
-	"-define tiff:tile-geometry=16x16 tiff:-", "-monochrome -compress group4 tiff:-",
+	"-compress lzw tiff:-",
 }
 
 func TestKinds(t *testing.T) {
@@ -77,45 +76,35 @@ func TestKinds(t *testing.T) {
 
 // TestRoundedKinds has those that decoders may convert to 8-bit RGB a little differently.
 func TestRoundedKinds(t *testing.T) {
-	for _, kind := range []string{
-		"-define bmp:subtype=RGB565 bmp:-", "-define bmp:subtype=RGB555 bmp:-", "-compress jpeg tiff:-", "-colorspace CMYK tiff:-",
-		fade + "-define tiff:alpha=associated tiff:-", "-colorspace Gray " + fade + "-define tiff:alpha=associated tiff:-",
-	} {
-		t.Run(kind, func(t *testing.T) {
-			file := made(t, kind)
-			expectClose(t, pixels(t, read(t, file)), imagetest.Pixels(t, imagetest.Convert(t, file, "- -colorspace sRGB png64:-"), ""), 0.5, 3)
-		})
-	}
-}
-
-func TestChannelThatIsNoAlphaIsDropped(t *testing.T) {
-	for _, colour := range []string{"", "-depth 16 ", "-colorspace Gray "} {
-		p := read(t, made(t, colour+fade+"-define tiff:alpha=unspecified tiff:-"))
-		if expectClose(t, pixels(t, p), pixels(t, read(t, made(t, colour+"-alpha off tiff:-"))), 0, 0); len(p.Warnings) != 1 {
-			t.Errorf("%q: warnings %q", colour, p.Warnings)
-		}
+	for _, kind := range []string{"-define bmp:subtype=RGB565 bmp:-", "-define bmp:subtype=RGB555 bmp:-"} {
+		file := made(t, kind)
+		expectClose(t, pixels(t, read(t, file)), independent(t, file), 0.5, 3)
 	}
 }
 
 func TestBMPRunsOfFourBits(t *testing.T) {
-	// Three of 1 2 1, five literals padded to a word; then a skip over the next row's start, a run past the edge, the end.
+	// Three of 1 2 1, and five literals padded to a word. Then a skip over the next row's start, and a run past the edge.
 	runs := "\x03\x12\x00\x05\x34\x56\x70\x00\x00\x00" + "\x00\x02\x06\x00\x09\x89\x00\x01"
-	h := bmpHeader{size: image.Pt(8, 2), bits: 4, compression: bmpRuns4}
-	img, err := h.decodeIndexed(nil, []byte(runs))
-	if got, _ := img.(*image.Paletted); err != nil || !bytes.Equal(got.Pix, []byte{0, 0, 0, 0, 0, 0, 8, 9, 1, 2, 1, 3, 4, 5, 6, 7}) {
-		t.Errorf("got %v, %v", img, err)
+	var palette [][4]byte
+	for i := range byte(16) {
+		palette = append(palette, [4]byte{i})
+	}
+	r, err := bmpPixels{bmpInfo{Width: 8, Height: 2, Bits: 4, Compression: bmpRuns4}, []byte(runs)}.decodeIndexed(palette)
+	for i, want := range []byte{0, 0, 0, 0, 0, 0, 8, 9, 1, 2, 1, 3, 4, 5, 6, 7} {
+		if err != nil || r.Pix[4*i] != want {
+			t.Fatalf("got %v, %v", r.Pix, err)
+		}
 	}
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for cause, file := range map[string][]byte{
-		"several pages":   made(t, "( +clone ) tiff:-"),
-		"separate planes": made(t, "-interlace plane tiff:-"),
-		"sample format":   made(t, "-depth 16 -define quantum:format=floating-point -compress zip tiff:-"),
-		"color model":     made(t, "-colorspace Lab tiff:-"),
-		"extra channel":   made(t, "-colorspace CMYK "+fade+"tiff:-"),
-		"Group 3":         made(t, "-monochrome -compress fax tiff:-"),
-		"HEIF":            []byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00"),
+		"raw file":  withFields(t, made(t, "tiff:-"), tiffdir.Directory{tiffdir.DNGVersion: tiffdir.Shorts(1)}),
+		"not CMYK":  withFields(t, made(t, "-colorspace CMYK tiff:-"), tiffdir.Directory{tiffdir.InkSet: tiffdir.Shorts(2)}),
+		"in depth":  withFields(t, made(t, "tiff:-"), tiffdir.Directory{tiffdir.BitsPerSample: tiffdir.Shorts(5, 6, 5)}),
+		"8 bits":    bytes.Replace(made(t, "jpg:-"), []byte("\xff\xc0\x00\x11\x08"), []byte("\xff\xc1\x00\x11\x0c"), 1),
+		"animation": through(t, made(t, patches+"gif:-"), "cjxl IN.gif OUT.jxl"),
+		"OpenEXR":   []byte("\x76\x2f\x31\x01"),
 	} {
 		if err := decodeAll(file, math.MaxInt64); !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", cause, err)
@@ -128,16 +117,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
-// withChunks inserts chunks after a PNG's header.
-func withChunks(file []byte, chunks ...pngChunk) []byte {
-	old, _ := splitPNG(file)
-	return joinPNG(slices.Insert(old, 1, chunks...))
-}
-
-func exifBlock(o uint16) []byte {
-	return append([]byte("MM\x00*\x00\x00\x00\x08"), encodeDirectory([]tiffEntry{shorts(tagOrientation, o)}, 8)...)
-}
-
 func TestOrientationIsAppliedOnce(t *testing.T) {
 	upright := pixels(t, read(t, made(t, "png24:-")))
 	// What a camera stores for each orientation, and ImageMagick's name for it.
@@ -145,14 +124,16 @@ func TestOrientationIsAppliedOnce(t *testing.T) {
 		{"", "TopLeft"}, {"-flop", "TopRight"}, {"-rotate 180", "BottomRight"}, {"-flip", "BottomLeft"},
 		{"-transpose", "LeftTop"}, {"-rotate 270", "RightTop"}, {"-transverse", "RightBottom"}, {"-rotate 90", "LeftBottom"},
 	} {
-		exif, stored := exifBlock(uint16(i+1)), read(t, made(t, c.store+" png24:-"))
+		exif := exifBlock(tiffdir.Directory{tiffdir.Orientation: tiffdir.Shorts(i + 1)})
+		stored := read(t, made(t, c.store+" png24:-"))
 		png, _ := write(t, stored, PNG)
-		jpeg := made(t, c.store+" -quality 100 jpg:-")
 		chunks, _ := splitWebP(made(t, c.store+" -define webp:lossless=true webp:-"))
+		webp, _ := webpFile(webpHeader(webpHasEXIF, stored.Size), chunks[0], riffChunk{"EXIF", exif})
 		for _, file := range [][]byte{
 			withChunks(png, pngChunk{"eXIf", exif}),
-			slices.Concat(jpeg[:2], []byte{0xff, markerEXIF, 0, byte(8 + len(exif))}, []byte(exifPrefix), exif, jpeg[2:]),
-			joinWebP(webpHeader(1<<3, stored.Size), chunks[0], riffChunk{"EXIF", exif}),
+			withChunks(png, rawProfileChunk("exif", exif)),
+			withSegment(made(t, c.store+" -quality 100 jpg:-"), markerEXIF, []byte(metadata.EXIFPrefix), exif),
+			slices.Concat(webp...),
 			made(t, c.store+" +repage -orient "+c.name+" tiff:-"),
 		} {
 			p := read(t, file)
@@ -167,25 +148,26 @@ func TestOrientationIsAppliedOnce(t *testing.T) {
 
 func TestDamagedMetadataOnlyWarns(t *testing.T) {
 	file := made(t, "png24:-")
-	p := read(t, withChunks(file, pngChunk{"eXIf", []byte("MM\x00*\xff\xff\xff\xff")}, pngChunk{"iCCP", []byte("x\x00\x00junk")}))
-	if len(p.Warnings) != 2 || p.profile != nil {
-		t.Errorf("warnings %q, profile %q", p.Warnings, p.profile)
+	exif, profile := pngChunk{"eXIf", []byte("MM\x00*\xff\xff\xff\xff")}, pngChunk{"iCCP", []byte("x\x00\x00junk")}
+	p := read(t, withChunks(file, exif, profile))
+	if expectWarnings(t, p.Warnings, "EXIF", "profile"); p.pages[0].profile != nil {
+		t.Error("the damaged profile was kept")
 	}
 	expectClose(t, pixels(t, p), pixels(t, read(t, file)), 0, 0)
 }
 
 func TestLimitIsCheckedFromTheHeader(t *testing.T) {
 	header := pngChunk{"IHDR", append(bigEndian([]uint32{100000, 100000}), 8, pngColour, 0, 0, 0)}
-	file := joinPNG([]pngChunk{header})
+	file := joinPNG(header)
 	_, err := Read(io.MultiReader(bytes.NewReader(file), iotest.ErrReader(errors.New("read too far"))), 1e9)
 	if !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
 	animation := made(t, patches+"gif:-")
-	if err := decodeAll(animation, 4*37*21); err != nil {
+	if err := decodeAll(animation, 37*21); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if err := decodeAll(animation, 4*37*21-1); !errors.Is(err, ErrTooLarge) {
+	if err := decodeAll(animation, 37*21-1); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("past the limit: %v", err)
 	}
 }
@@ -204,19 +186,20 @@ func TestQuality(t *testing.T) {
 
 func TestCMYKGoesThroughItsProfile(t *testing.T) {
 	const profiles = "/usr/share/color/icc/ghostscript/" // Debian's libgs-common
-	for _, format := range []string{"-quality 100 jpg:-", "tiff:-"} {
+	for _, format := range []string{"-quality 100 jpg:-", "tiff:-", "-depth 16 tiff:-"} {
 		file := made(t, "-profile "+profiles+"srgb.icc -profile "+profiles+"default_cmyk.icc "+format)
 		p := read(t, file)
-		if p.profile != nil {
+		if p.pages[0].profile != nil {
 			t.Error("the CMYK profile stays on RGB pixels")
 		}
-		want := imagetest.Pixels(t, imagetest.Convert(t, file, "- -intent relative -black-point-compensation -profile "+profiles+"srgb.icc png24:-"), "")
+		want := imagetest.Convert(t, file, "- -intent relative -black-point-compensation -profile "+profiles+"srgb.icc png24:-")
+		want = imagetest.Pixels(t, want, "")
 		expectClose(t, pixels(t, p), want, 1, 16)
 	}
 }
 
 func TestBMPWithUnusedAlphaIsOpaque(t *testing.T) {
-	expectClose(t, pixels(t, read(t, made(t, "-alpha transparent bmp:-"))), pixels(t, read(t, made(t, "png24:-"))), 0, 0)
+	expectClose(t, pixels(t, read(t, made(t, "-alpha transparent bmp:-"))), independent(t, made(t, "png24:-")), 0, 0)
 }
 
 func TestBMPSaysWhenItsPaddingHeldSomething(t *testing.T) {
@@ -230,12 +213,33 @@ func TestBMPSaysWhenItsPaddingHeldSomething(t *testing.T) {
 		t.Errorf("the warnings are %q and %q", padded.Warnings, filled.Warnings)
 	}
 	expectClose(t, pixels(t, filled), pixels(t, padded), 0, 0)
+	if kept := readSeparately(t, file); !bytes.Contains(pixels(t, kept), []byte{0x80, 0x80}) || kept.Warnings != nil {
+		t.Errorf("asked to keep it, the fourth byte was lost; warnings %q", kept.Warnings)
+	}
 }
 
 func TestPNGOfAnImpossibleDepthIsDamaged(t *testing.T) {
 	chunks, _ := splitPNG(made(t, "png24:-"))
 	chunks[0].data[8] = 3
-	if err := decodeAll(joinPNG(chunks), math.MaxInt64); !errors.Is(err, ErrDamaged) {
+	if err := decodeAll(joinPNG(chunks...), math.MaxInt64); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func readSeparately(t *testing.T, file []byte) *Picture {
+	t.Helper()
+	p, err := ReadWith(t.Context(), bytes.NewReader(file), ReadOptions{MaxPixels: 1 << 20, SeparateAlpha: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestLongAnimationIsWithinTheLimit(t *testing.T) {
+	if err := CheckPixels(image.Pt(3840, 2160), 5000, 1e9); err != nil {
+		t.Error(err)
+	}
+	if err := CheckPixels(image.Pt(20000, 20000), 5000, 1e9); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }

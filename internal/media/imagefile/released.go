@@ -2,8 +2,11 @@ package imagefile
 
 import (
 	"bytes"
+	"context"
 	"regexp"
 	"strconv"
+
+	"twofold/internal/media/metadata"
 )
 
 // CommentStart opens the comment that names the model in every picture that upscale writes.
@@ -23,10 +26,10 @@ func IsUnsealedResult(file []byte, maxPixels int64) bool {
 	if match == nil || err != nil {
 		return false
 	}
-	options := Options{Format: picture.Format, Comment: string(match[0])}
+	options := Options{Format: picture.Format, Metadata: metadata.KeepNone, Comment: string(match[0])}
 	options.Quality, _ = strconv.Atoi(string(match[1]))
 	var encoded bytes.Buffer
-	if picture.Write(&encoded, options) != nil {
+	if picture.Write(context.Background(), &encoded, options) != nil {
 		return false
 	}
 	again := encoded.Bytes()
@@ -36,7 +39,8 @@ func IsUnsealedResult(file []byte, maxPixels int64) bool {
 		return bytes.HasPrefix(file, start) && bytes.HasSuffix(file, []byte("\xff\xd9"))
 	case GIF: // the same, since its palettes are ordered anew
 		start := again[:bytes.Index(again, []byte{0, gifImage})+2]
-		return bytes.HasPrefix(file, start) && bytes.HasSuffix(file, append(gifCommentBlock(options.Comment), gifTrailer))
+		end := append(gifTextBlock(gifComment, options.Comment), gifTrailer)
+		return bytes.HasPrefix(file, start) && bytes.HasSuffix(file, end)
 	}
 	return bytes.Equal(file, again)
 }

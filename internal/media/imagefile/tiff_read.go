@@ -1,130 +1,133 @@
 package imagefile
 
 import (
-	"bytes"
-	"cmp"
+	"errors"
 	"image"
-	"io"
 	"slices"
+	"strings"
 
-	"github.com/hhrutter/tiff"
+	"twofold/internal/media/metadata"
+	"twofold/internal/media/tiffdir"
 )
 
-// parseTIFF refuses or repairs what the decoder would misread in silence.
-func parseTIFF(data []byte, c *contents) error {
-	const separatePlanes, fax, oldJPEG, newJPEG = 2, 3, 6, 7
-	fields, next, ok := firstDirectory(data)
-	switch {
-	case !ok:
-		return io.ErrUnexpectedEOF
-	case fields.isPreview() || string(data[8:10]) == "CR":
-		return unsupportedError("it is a camera's raw file, of which only the preview could be read")
-	case fields[tagPlanar].number == separatePlanes && fields[tagSamplesPerPixel].number > 1:
-		return unsupportedError("its channels are stored in separate planes")
-	case fields[tagCompression].number == fax: // the decoder wants an end mark that libtiff does not write
-		return unsupportedError("it is a Group 3 fax")
-	}
-	if second, _, ok := directoryAt(data, next); next != 0 && ok && !second.isPreview() {
-		return unsupportedError("it has several pages")
-	}
-	c.orientation = orientation(fields[tagOrientation].number)
-	c.profile = slices.Clone(fields[tagProfile].bytes)
+// The values of the tag Photometric.
+const (
+	tiffWhiteIsZero = 0
+	tiffGrey        = 1
+	tiffRGB         = 2
+	tiffPalette     = 3
+	tiffCMYK        = 5
+	tiffYCbCr       = 6
+	tiffLab         = 8
+)
 
-	colour, compression := fields[tagPhotometric].number, fields[tagCompression].number
-	colours := cmp.Or(map[uint32]uint32{tiffRGB: 3, tiffYCbCr: 3, tiffCMYK: 4}[colour], 1)
-	switch samples := fields[tagSamplesPerPixel].number; {
-	case samples <= colours:
-		c.still(data, tiff.Decode)
-	case samples > colours+1 || compression == oldJPEG || compression == newJPEG:
-		return unsupportedError("it has extra channels")
-	case colour == tiffRGB:
-		c.still(data, fields.decodeRGBA)
-	case colour == tiffGrey && fields[tagBitsPerSample].number >= 8:
-		c.grey = true
-		c.still(data, func(io.Reader) (image.Image, error) { return fields.decodeGreyAlpha(data) })
-	default:
-		return unsupportedError("it has an extra channel, and is neither RGB nor grey")
-	}
-	if fields.extra() == notAlpha {
-		c.warn(notAlphaWarning)
-	}
-	return nil
+// tiffColours gives the number of samples of each.
+var tiffColours = map[int]int{
+	tiffWhiteIsZero: 1, tiffGrey: 1, tiffPalette: 1, tiffRGB: 3, tiffYCbCr: 3, tiffLab: 3, tiffCMYK: 4,
 }
 
-func (d directory) isPreview() bool { return d[tagSubfileType].number&1 != 0 }
+// The values of the tag Compression.
+const (
+	tiffPlain      = 1
+	tiffGroup4     = 4
+	tiffLZW        = 5
+	tiffOldJPEG    = 6
+	tiffJPEG       = 7
+	tiffDeflate    = 8
+	tiffPackBits   = 32773
+	tiffOldDeflate = 32946
+)
 
-// extra says what the last channel is. Writers that do not tell mean alpha.
-func (d directory) extra() uint32 {
-	if f, told := d[tagExtraSamples]; told {
-		return f.number
-	}
-	return premultipliedAlpha
-}
+// The values of the tag ExtraSamples.
+const (
+	notAlpha           = 0
+	premultipliedAlpha = 1
+	straightAlpha      = 2
+)
 
-// decodeRGBA drops a fourth channel that is no alpha, such as a saved selection.
-func (d directory) decodeRGBA(file io.Reader) (image.Image, error) {
-	img, err := tiff.Decode(file)
-	if d.extra() == notAlpha {
-		switch m := img.(type) {
-		case *image.RGBA:
-			raster{m.Pix, m.Stride, m.Rect.Size(), 4, 1}.makeOpaque()
-		case *image.RGBA64:
-			raster{m.Pix, m.Stride, m.Rect.Size(), 4, 2}.makeOpaque()
-		}
-	}
-	return img, err
-}
+// pageDelay is how long a page is shown where it has to be a frame.
+var pageDelay = delay{1, 1}
 
-// decodeGreyAlpha has the decoder, which knows no such pictures, read one as plain
-// grey of twice the width. That leaves the prediction for us to undo.
-func (d directory) decodeGreyAlpha(data []byte) (image.Image, error) {
-	const unpredicted, fromTheLeft = 1, 2
-	width := d[tagWidth].number
-	img, err := tiff.Decode(bytes.NewReader(rewritten(data, map[uint16]uint32{
-		tagWidth: 2 * width, tagTileWidth: 2 * d[tagTileWidth].number,
-		tagSamplesPerPixel: 1, tagBitsPerSample: d[tagBitsPerSample].number, tagPredictor: unpredicted,
-	})))
+func parseTIFF(s source) (pages []*page, err error) {
+	file, err := tiffdir.Open(s.data)
 	if err != nil {
 		return nil, err
 	}
-	pairs := rasterOf(img)
-	r := newRaster(image.Pt(pairs.size.X/2, pairs.size.Y), 4, pairs.depth)
-	run, largest := 1, uint32(1)<<(8*r.depth)-1
-	if d[tagPredictor].number == fromTheLeft {
-		run = int(cmp.Or(d[tagTileWidth].number, width))
+	directories, err := tiffPages(file, s.data)
+	if err != nil {
+		return nil, err
 	}
-	extra := d.extra()
-	for y := range r.size.Y {
-		var grey, alpha uint32
-		for x := range r.size.X {
-			if x%run == 0 {
-				grey, alpha = 0, 0
-			}
-			grey, alpha = (grey+pairs.at(2*x, y)[0])&largest, (alpha+pairs.at(2*x+1, y)[0])&largest
-			level, opacity := grey*(full/largest), alpha*(full/largest)
-			switch extra {
-			case notAlpha:
-				opacity = full
-			case premultipliedAlpha:
-				level = min(level*full/max(opacity, 1), full)
-			}
-			r.set(x, y, rgba{level, level, level, opacity})
+	for _, fields := range directories {
+		p := &page{size: image.Pt(fields.Int(tiffdir.Width, 0), fields.Int(tiffdir.Height, 0))}
+		p.readTIFFMetadata(file, fields, len(s.data))
+		pixels, err := newTIFFPixels(s, file, fields, p)
+		if err != nil {
+			return nil, err
 		}
+		p.still(pixels.decode)
+		if len(directories) > 1 {
+			p.layers[0].delay = pageDelay
+		}
+		pages = append(pages, p)
 	}
-	return r.image(), nil
+	return pages, nil
 }
 
-// rewritten returns a copy of a file with other values for those of the tags that it has.
-func rewritten(data []byte, values map[uint16]uint32) []byte {
-	data = slices.Clone(data)
-	fields, _, _ := firstDirectory(data)
-	order := tiffOrder(data)
-	for tag, value := range values {
-		if entry := fields[tag].entry; entry != nil {
-			order.PutUint16(entry[2:], typeLong)
-			order.PutUint32(entry[4:], 1)
-			order.PutUint32(entry[8:], value)
+// tiffPages returns the directories that are pages, and not previews or masks of one.
+func tiffPages(file *tiffdir.File, data []byte) ([]tiffdir.Directory, error) {
+	var all []tiffdir.Directory
+	seen := map[int]bool{0: true} // some writers end the list with a loop
+	for offset := file.First; !seen[offset]; {
+		seen[offset] = true
+		fields, next, err := file.Directory(offset)
+		if err != nil {
+			return nil, err
+		}
+		if len(fields) > 0 {
+			all = append(all, fields)
+		}
+		offset = next
+	}
+	if len(all) == 0 {
+		return nil, errors.New("it has no pages")
+	}
+	const isPreview, isMask = 1, 4
+	isNoPage := func(d tiffdir.Directory) bool { return d.Int(tiffdir.SubfileType, 0)&(isPreview|isMask) != 0 }
+	first := all[0]
+	if first.Has(tiffdir.DNGVersion) || string(data[8:10]) == "CR" || isNoPage(first) && first.Has(tiffdir.SubDirectories) {
+		return nil, unsupportedError("it is a camera's raw file, of which only the preview could be read")
+	}
+	if pages := slices.DeleteFunc(all, isNoPage); len(pages) > 0 {
+		return pages, nil
+	}
+	return []tiffdir.Directory{first}, nil
+}
+
+func (p *page) readTIFFMetadata(file *tiffdir.File, fields tiffdir.Directory, fileSize int) {
+	p.orientation = metadata.Orientation(fields.Int(tiffdir.Orientation, 0))
+	p.profile = slices.Clone(fields[tiffdir.Profile].Data)
+	if fields.Int(tiffdir.Compression, 0) == tiffJPEG {
+		for s := range jpegSegments(fields[tiffdir.JPEGTables].Data) {
+			if s.marker == markerQuantisers && p.quality == 0 {
+				p.quality = jpegQuality(s.body)
+			}
 		}
 	}
-	return data
+	for _, tag := range []tiffdir.Tag{tiffdir.Software, tiffdir.Description} {
+		if strings.HasPrefix(fields[tag].String(), CommentStart) { // an earlier run of ours
+			delete(fields, tag)
+		}
+	}
+	var err error
+	if p.metadata.EXIF, err = metadata.EXIFOfPage(file, fields, fileSize); err != nil {
+		p.warn("its EXIF data is damaged, and is left out")
+	}
+	p.metadata.Resolution = metadata.ResolutionOf(fields)
+	p.metadata.XMP = slices.Clone(fields[tiffdir.XMP].Data)
+	if p.metadata.IPTC = metadata.UnwrapIPTC(fields[tiffdir.IPTC].Data); p.metadata.IPTC == nil {
+		p.metadata.IPTC = metadata.UnwrapIPTC(fields[tiffdir.Photoshop].Data)
+	}
+	if fields.Has(tiffdir.GeoKeys) {
+		p.warn("its place on a map (GeoTIFF) is left out")
+	}
 }

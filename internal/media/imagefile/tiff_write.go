@@ -4,100 +4,117 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"twofold/internal/media/metadata"
+	"twofold/internal/media/tiffdir"
+	"twofold/internal/pixels/raster"
 )
 
-// tiffEncoder writes uncompressed big-endian TIFF, which every reader opens and
-// which needs no second pass. The library's writer has no profile and no plain RGB.
-type tiffEncoder struct{ *output }
-
-func newTIFFEncoder(o *output) encoder { return tiffEncoder{o} }
-
-// tiffEntry is a tag to write, with its values encoded.
-type tiffEntry struct {
-	tag, kind uint16
-	count     int
-	value     []byte
+// tiffEncoder writes uncompressed big-endian TIFF, which every reader opens and which needs no second pass. The
+// library's writer has no profile and no plain RGB. The file is
+//
+//	header | seal | first page's pixels | its directory | second page's pixels | its directory | ...
+//
+// A directory holds the offset of the next, so it waits until the size of the next page's pixels is known.
+type tiffEncoder struct {
+	*output
+	writer  tiffdir.Writer
+	written int               // bytes so far
+	waiting tiffdir.Directory // of the last page
 }
 
-func shorts(tag uint16, values ...uint16) tiffEntry {
-	return tiffEntry{tag, typeShort, len(values), bigEndian(values)}
-}
+func newTIFFEncoder(o *output) encoder { return &tiffEncoder{output: o} }
 
-func longs(tag uint16, values ...uint32) tiffEntry {
-	return tiffEntry{tag, typeLong, len(values), bigEndian(values)}
-}
+var errTIFFTooLarge = errors.New("TIFF holds at most 4 GiB: write PNG")
 
-func (e tiffEncoder) add(r raster, _ delay) error {
+func (e *tiffEncoder) add(r raster.Raster, _ delay) error {
 	l := e.layoutOf(r)
-	row := make([]byte, r.size.X*l.channels()*r.depth)
-	headerBytes := 8 + len(e.options.Seal)
-	pixelsEnd := headerBytes + len(row)*r.size.Y
-	padding := make([]byte, pixelsEnd%2) // a directory starts on a word
-	trailer := encodeDirectory(e.entries(r, l, headerBytes), pixelsEnd+len(padding))
-	if uint64(pixelsEnd+len(trailer)) >= math.MaxUint32 {
-		return errors.New("TIFF holds at most 4 GiB: write PNG")
+	row := make([]byte, l.rowBytes(r))
+	pixelBytes := len(row) * r.Size.Y
+	padding := make([]byte, pixelBytes%2) // a directory starts on a word
+
+	start := e.written + len(e.leadIn(0))
+	end := start + pixelBytes + len(padding)
+	if end > math.MaxUint32 {
+		return errTIFFTooLarge
 	}
-	err := e.put([]byte("MM\x00*"), bigEndian(uint32(pixelsEnd+len(padding))), []byte(e.options.Seal))
-	for y := 0; y < r.size.Y && err == nil; y++ {
-		r.pack(row, y, l)
-		err = e.put(row)
+	e.put(e.leadIn(end))
+	for y := 0; y < r.Size.Y && e.failure() == nil; y++ {
+		l.pack(row, r, y)
+		e.put(row)
 	}
-	return e.put(padding, trailer)
+	e.put(padding)
+	e.written, e.waiting = end, e.directory(r, l, start)
+	return e.failure()
 }
 
-func (tiffEncoder) finish() error { return nil }
+// leadIn returns what comes before the pixels of a page whose directory will lie at next.
+func (e *tiffEncoder) leadIn(next int) []byte {
+	if e.waiting != nil {
+		return e.writer.Encode(e.waiting, e.written, next)
+	}
+	seal := e.options.Seal
+	return slices.Concat(e.writer.Header(next), []byte(seal), make([]byte, len(seal)%2))
+}
 
-// entries returns the tags, in rising order, for pixels that start at offset.
-func (e tiffEncoder) entries(r raster, l layout, offset int) []tiffEntry {
-	const uncompressed = 1
-	rowBytes := r.size.X * l.channels() * r.depth
+func (e *tiffEncoder) finish() error {
+	last := e.leadIn(0)
+	if e.written+len(last) > math.MaxUint32 {
+		return errTIFFTooLarge
+	}
+	e.put(last)
+	return nil
+}
+
+// directory returns the fields for pixels that start at offset.
+func (e *tiffEncoder) directory(r raster.Raster, l layout, offset int) tiffdir.Directory {
+	rowBytes := l.rowBytes(r)
 	height := max(1, stripBytes/rowBytes)
-	var offsets, lengths []uint32
-	for y := 0; y < r.size.Y; y += height {
-		offsets = append(offsets, uint32(offset+y*rowBytes))
-		lengths = append(lengths, uint32(min(height, r.size.Y-y)*rowBytes))
+	var offsets, lengths []int
+	for y := 0; y < r.Size.Y; y += height {
+		offsets = append(offsets, offset+y*rowBytes)
+		lengths = append(lengths, min(height, r.Size.Y-y)*rowBytes)
 	}
-	photometric := uint16(tiffRGB)
+	d := e.metadataFields()
+	d[tiffdir.Width] = tiffdir.Longs(r.Size.X)
+	d[tiffdir.Height] = tiffdir.Longs(r.Size.Y)
+	d[tiffdir.BitsPerSample] = tiffdir.Shorts(slices.Repeat([]int{8 * r.Bytes}, l.channels())...)
+	d[tiffdir.SamplesPerPixel] = tiffdir.Shorts(l.channels())
+	d[tiffdir.Compression] = tiffdir.Shorts(tiffPlain)
+	d[tiffdir.RowsPerStrip] = tiffdir.Longs(height)
+	d[tiffdir.StripOffsets] = tiffdir.Longs(offsets...)
+	d[tiffdir.StripByteCounts] = tiffdir.Longs(lengths...)
+	d[tiffdir.Photometric] = tiffdir.Shorts(tiffRGB)
 	if l.grey {
-		photometric = tiffGrey
-	}
-	entries := []tiffEntry{
-		longs(tagWidth, uint32(r.size.X)),
-		longs(tagHeight, uint32(r.size.Y)),
-		shorts(tagBitsPerSample, slices.Repeat([]uint16{uint16(8 * r.depth)}, l.channels())...),
-		shorts(tagCompression, uncompressed),
-		shorts(tagPhotometric, photometric),
-		longs(tagStripOffsets, offsets...),
-		shorts(tagSamplesPerPixel, uint16(l.channels())),
-		longs(tagRowsPerStrip, uint32(height)),
-		longs(tagStripByteCounts, lengths...),
-	}
-	if stamp := e.options.Comment; stamp != "" {
-		text := append([]byte(stamp), make([]byte, 2-len(stamp)%2)...) // ends in a zero, and on a word
-		entries = append(entries, tiffEntry{tagSoftware, typeText, len(stamp) + 1, text})
+		d[tiffdir.Photometric] = tiffdir.Shorts(tiffGrey)
 	}
 	if l.alpha {
-		entries = append(entries, shorts(tagExtraSamples, straightAlpha))
+		d[tiffdir.ExtraSamples] = tiffdir.Shorts(straightAlpha)
 	}
 	if profile := e.profileFor(l); profile != nil {
-		entries = append(entries, tiffEntry{tagProfile, typeUndefined, len(profile), profile})
+		d[tiffdir.Profile] = tiffdir.Field{Type: tiffdir.Undefined, Data: profile}
 	}
-	return entries
+	return d
 }
 
-// encodeDirectory returns the last directory of a file, to be stored at offset,
-// followed by the values that are too long for their entries.
-func encodeDirectory(entries []tiffEntry, offset int) []byte {
-	table := bigEndian(uint16(len(entries)))
-	values := bigEndian(uint32(0)) // no next directory
-	offset += len(table) + entrySize*len(entries)
-	for _, e := range entries {
-		var inline [4]byte
-		if copy(inline[:], e.value) < len(e.value) {
-			inline = [4]byte(bigEndian(uint32(offset + len(values))))
-			values = append(values, e.value...)
-		}
-		table = slices.Concat(table, bigEndian([]uint16{e.tag, e.kind}), bigEndian(uint32(e.count)), inline[:])
+func (e *tiffEncoder) metadataFields() tiffdir.Directory {
+	m := e.metadata
+	d, whole := m.EXIF.ForTIFF()
+	if !whole {
+		e.warn("TIFF is written without the camera maker's own notes")
 	}
-	return append(table, values...)
+	metadata.SetResolution(d, m.Resolution)
+	if m.XMP != nil {
+		d[tiffdir.XMP] = tiffdir.Field{Type: tiffdir.Byte, Data: m.XMP}
+	}
+	if m.IPTC != nil { // by custom, it is called a list of longs
+		d[tiffdir.IPTC] = tiffdir.Field{Type: tiffdir.Long, Data: slices.Concat(m.IPTC, make([]byte, -len(m.IPTC)&3))}
+	}
+	for _, tag := range []tiffdir.Tag{tiffdir.Software, tiffdir.Description} {
+		if e.options.Comment != "" && !d.Has(tag) { // it takes the place of nothing
+			d[tag] = tiffdir.Text(e.options.Comment)
+			break
+		}
+	}
+	return d
 }

@@ -20,6 +20,7 @@ func vp8Quality(frame []byte) int {
 	if absolute {
 		quantiser = 0
 	}
+	// This inverts the curve by which libwebp turns a quality into a quantiser.
 	fineness := 1 - min(max(quantiser+segments, 0), coarsest)/coarsest
 	linear := fineness * fineness * fineness
 	return max(1, int(math.Round(100*min(1.5*linear, (linear+1)/2))))
@@ -89,7 +90,8 @@ func (r *flagReader) flag() bool {
 
 func (r *flagReader) bits(n int) (value int) {
 	for range n {
-		if value <<= 1; r.flag() {
+		value <<= 1
+		if r.flag() {
 			value++
 		}
 	}

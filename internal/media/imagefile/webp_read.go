@@ -2,165 +2,109 @@ package imagefile
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"image"
-	"io"
 	"slices"
 
 	"golang.org/x/image/webp"
+
+	"twofold/internal/pixels/raster"
 )
 
-// The flags of a WebP's VP8X chunk, and of its frames.
-const (
-	webpAnimated   = 1 << 1
-	webpHasAlpha   = 1 << 4
-	webpHasProfile = 1 << 5
-
-	webpErase   = 1 << 0
-	webpReplace = 1 << 1
-)
-
-type riffChunk struct {
-	name string
-	data []byte
-}
-
-func splitRIFF(data []byte) ([]riffChunk, error) {
-	var chunks []riffChunk
-	for len(data) >= 8 {
-		body, ok := part(data, 8, binary.LittleEndian.Uint32(data[4:]))
-		if !ok {
-			return nil, io.ErrUnexpectedEOF
-		}
-		chunks = append(chunks, riffChunk{string(data[:4]), body})
-		data = data[min(len(data), 8+len(body)+len(body)%2):]
-	}
-	return chunks, nil
-}
-
-// pieces returns the chunk as it stands in a file, without copying its data.
-func (c riffChunk) pieces() [][]byte {
-	return [][]byte{binary.LittleEndian.AppendUint32([]byte(c.name), uint32(len(c.data))), c.data, make([]byte, len(c.data)%2)}
-}
-
-func joinRIFF(chunks ...riffChunk) []byte {
-	var pieces [][]byte
-	for _, c := range chunks {
-		pieces = append(pieces, c.pieces()...)
-	}
-	return slices.Concat(pieces...)
-}
-
-// splitWebP returns a file's chunks.
-func splitWebP(data []byte) ([]riffChunk, error) {
-	body, ok := part(data, 12, binary.LittleEndian.Uint32(data[4:])-4)
-	if !ok {
-		return nil, io.ErrUnexpectedEOF
-	}
-	return splitRIFF(body)
-}
-
-func joinWebP(chunks ...riffChunk) []byte {
-	return joinRIFF(riffChunk{"RIFF", append([]byte("WEBP"), joinRIFF(chunks...)...)})
-}
-
-func webpHeader(flags byte, size image.Point) riffChunk {
-	return riffChunk{"VP8X", append24([]byte{flags, 0, 0, 0}, size.X-1, size.Y-1)}
-}
-
-func read24(data []byte) int { return int(data[0]) | int(data[1])<<8 | int(data[2])<<16 }
-
-func append24(data []byte, values ...int) []byte {
-	for _, v := range values {
-		data = append(data, byte(v), byte(v>>8), byte(v>>16))
-	}
-	return data
-}
-
-func parseWebP(data []byte, c *contents) error {
-	chunks, err := splitWebP(data)
+func parseWebP(s source, p *page) error {
+	chunks, err := splitWebP(s.data)
 	if err != nil {
 		return err
 	}
+	config, err := webp.DecodeConfig(bytes.NewReader(s.data))
+	if err != nil {
+		return err
+	}
+	p.size = image.Pt(config.Width, config.Height)
 	for _, chunk := range chunks {
 		switch chunk.name {
 		case "ICCP":
-			c.profile = slices.Clone(chunk.data)
+			p.profile = slices.Clone(chunk.data)
 		case "EXIF":
-			c.readEXIF(chunk.data)
+			p.readEXIF(chunk.data)
+		case "XMP ":
+			p.metadata.XMP = slices.Clone(chunk.data)
 		case "ANIM":
-			if plays, ok := part(chunk.data, 4, 2); ok {
-				c.plays = int(binary.LittleEndian.Uint16(plays))
+			if plays, ok := part(chunk.data, 4, 2); ok { // after the background's colour
+				p.plays = int(binary.LittleEndian.Uint16(plays))
 			}
 		case "ANMF":
-			if err := c.addWebPFrame(chunk.data); err != nil {
+			if err := p.addWebPFrame(chunk.data); err != nil {
 				return err
 			}
 		}
 	}
-	if c.layers == nil {
-		c.addWebPLayer(layer{area: image.Rectangle{Max: c.size}}, chunks)
+	if p.layers == nil {
+		return p.addWebPLayer(layer{area: image.Rectangle{Max: p.size}}, chunks)
 	}
 	return nil
 }
 
-func (c *contents) addWebPFrame(data []byte) error {
-	if len(data) < 16 {
+func (p *page) addWebPFrame(data []byte) error {
+	if len(data) < webpFrameHeader {
 		return errors.New("a frame has no header")
 	}
-	chunks, err := splitRIFF(data[16:])
-	l := layer{
-		area:  image.Rect(0, 0, read24(data[6:])+1, read24(data[9:])+1).Add(image.Pt(read24(data), read24(data[3:])).Mul(2)),
-		delay: delay{read24(data[12:]), 1000},
-		blend: data[15]&webpReplace == 0,
+	chunks, err := splitRIFF(data[webpFrameHeader:])
+	if err != nil {
+		return err
 	}
-	if data[15]&webpErase != 0 {
+	field := func(i int) int { return read24(data[3*i:]) }
+	flags := data[webpFrameHeader-1]
+	l := layer{
+		area:  image.Rect(0, 0, field(2)+1, field(3)+1).Add(image.Pt(2*field(0), 2*field(1))),
+		delay: delay{field(4), 1000},
+		blend: flags&webpReplace == 0,
+	}
+	if flags&webpErase != 0 {
 		l.dispose = erase
 	}
-	c.addWebPLayer(l, chunks)
-	return err
+	return p.addWebPLayer(l, chunks)
 }
 
-// addWebPLayer makes the pixel chunks a still WebP of their own, since the
-// decoder reads no animation.
-func (c *contents) addWebPLayer(l layer, chunks []riffChunk) {
-	var flags byte
-	var pixels []riffChunk
-	for _, chunk := range chunks {
-		switch chunk.name {
-		case "ALPH":
-			flags = webpHasAlpha
-		case "VP8 ":
-			if len(c.layers) == 0 {
-				c.quality = vp8Quality(chunk.data)
-			}
-		case "VP8L":
-		default:
-			continue
-		}
-		pixels = append(pixels, chunk)
+// addWebPLayer makes the pixels' chunks a still WebP of their own, since the decoder reads no animation.
+func (p *page) addWebPLayer(l layer, chunks []riffChunk) error {
+	colours := slices.IndexFunc(chunks, func(c riffChunk) bool { return c.name == "VP8 " || c.name == "VP8L" })
+	if colours < 0 {
+		return errors.New("a frame has no pixels")
 	}
-	l.decode = func() (image.Image, error) {
-		return decodeWebP(joinWebP(slices.Insert(slices.Clone(pixels), 0, webpHeader(flags, l.area.Size()))...))
+	file, _ := webpFile(chunks[colours])
+	config, err := webp.DecodeConfig(piecesReader(file))
+	if err != nil || image.Pt(config.Width, config.Height) != l.area.Size() { // the decoder would believe the chunk
+		return errors.New("a frame is not of its stated size")
 	}
-	c.layers = append(c.layers, l)
+	isLossy := chunks[colours].name == "VP8 "
+	if isLossy && len(p.layers) == 0 {
+		p.quality = vp8Quality(chunks[colours].data)
+	}
+	if alpha := slices.IndexFunc(chunks, func(c riffChunk) bool { return c.name == "ALPH" }); isLossy && alpha >= 0 {
+		file, _ = webpFile(webpHeader(webpHasAlpha, l.area.Size()), chunks[alpha], chunks[colours])
+	}
+	l.decode = func(context.Context) (raster.Raster, error) { return decodeWebP(file) }
+	p.layers = append(p.layers, l)
+	return nil
 }
 
-func decodeWebP(file []byte) (image.Image, error) {
-	img, err := webp.Decode(bytes.NewReader(file))
+func decodeWebP(file [][]byte) (raster.Raster, error) {
+	img, err := webp.Decode(piecesReader(file))
 	switch m := img.(type) {
 	case *image.YCbCr:
-		return limitedRange.toRGB(m).image(), nil
+		return limitedRange.toRGB(m), nil
 	case *image.NYCbCrA:
 		r := limitedRange.toRGB(&m.YCbCr)
-		for y := range r.size.Y {
-			row := r.row(y)
-			for x, alpha := range m.A[y*m.AStride:][:r.size.X] {
-				row[4*x+3] = alpha
+		for y := range r.Size.Y {
+			row := r.Row(y)
+			for x, alpha := range m.A[y*m.AStride:][:r.Size.X] {
+				row[4*x+raster.Alpha] = alpha
 			}
 		}
-		return r.image(), nil
+		return r, nil
 	}
-	return img, err
+	return rasterOf(img, err)
 }

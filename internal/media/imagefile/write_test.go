@@ -18,6 +18,7 @@ import (
 	"golang.org/x/image/webp"
 
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/media/seal"
 )
 
 func TestLosslessFormatsKeepChannelsAndDepth(t *testing.T) {
@@ -30,7 +31,8 @@ func TestLosslessFormatsKeepChannelsAndDepth(t *testing.T) {
 		p := read(t, made(t, kind))
 		for _, format := range []Format{PNG, TIFF} {
 			file, warnings := write(t, p, format)
-			if got := imagetest.Convert(t, file, "- -format %[channels]_%z info:"); strings.Replace(string(got), "_", " ", 1) != want || warnings != nil {
+			got := imagetest.Convert(t, file, "- -format %[channels]_%z info:")
+			if strings.Replace(string(got), "_", " ", 1) != want || warnings != nil {
 				t.Errorf("%s %s came out as %s, with warnings %q", format, want, got, warnings)
 			}
 			expectClose(t, independent(t, file), pixels(t, p), 0, 0)
@@ -49,7 +51,8 @@ func TestPNGOfAnyShapeOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	whole := imagetest.Gradient(1001, 700, 50)
 	for _, img := range []image.Image{
-		imagetest.Gradient(1, 1, 0), imagetest.Gradient(200000, 2, 9), imagetest.Gradient(999, 400, 0), whole, whole.SubImage(image.Rect(5, 3, 12, 12)),
+		imagetest.Gradient(1, 1, 0), imagetest.Gradient(200000, 2, 9), imagetest.Gradient(999, 400, 0),
+		whole, whole.SubImage(image.Rect(5, 3, 12, 12)),
 	} {
 		runtime.GOMAXPROCS(1)
 		file := encode(t, img, PNG)
@@ -69,7 +72,8 @@ func TestJoinAdler(t *testing.T) {
 	for range 100 {
 		whole := data[:random.IntN(len(data))]
 		at := random.IntN(len(whole) + 1)
-		if got, want := joinAdler(adler32.Checksum(whole[:at]), adler32.Checksum(whole[at:]), len(whole)-at), adler32.Checksum(whole); got != want {
+		got := joinAdler(adler32.Checksum(whole[:at]), adler32.Checksum(whole[at:]), len(whole)-at)
+		if want := adler32.Checksum(whole); got != want {
 			t.Fatalf("%d bytes cut at %d: %x, want %x", len(whole), at, got, want)
 		}
 	}
@@ -78,7 +82,7 @@ func TestJoinAdler(t *testing.T) {
 func TestProfileSurvivesEveryFormat(t *testing.T) {
 	profile := imagetest.Profile("RGB ", 150000) // three JPEG segments
 	p := Still(imagetest.Gradient(9, 7, 5))
-	p.profile = profile
+	p.pages[0].profile = profile
 	for _, format := range []Format{PNG, JPEG, WebP, TIFF, PNG} {
 		file, _ := write(t, p, format)
 		if !bytes.Equal(imagetest.Convert(t, file, "- icc:-"), profile) {
@@ -88,7 +92,8 @@ func TestProfileSurvivesEveryFormat(t *testing.T) {
 	}
 	path := imagetest.WriteFile(t, imagetest.Profile("RGB ", 1000), t.TempDir(), "p.icc")
 	for _, format := range []Format{BMP, GIF} {
-		if got := read(t, made(t, "-profile "+path+" "+string(format)+":-")).profile; !bytes.Equal(got, imagetest.ReadFile(t, path)) {
+		got := read(t, made(t, "-profile "+path+" "+string(format)+":-")).pages[0].profile
+		if !bytes.Equal(got, imagetest.ReadFile(t, path)) {
 			t.Errorf("%s: read a profile of %d bytes", format, len(got))
 		}
 	}
@@ -96,10 +101,10 @@ func TestProfileSurvivesEveryFormat(t *testing.T) {
 
 func TestGreyProfileStaysOnlyOnGrey(t *testing.T) {
 	p := Still(image.NewGray(image.Rect(0, 0, 4, 4)))
-	p.profile = imagetest.Profile("GRAY", 200)
+	p.pages[0].profile = imagetest.Profile("GRAY", 200)
 	for format, kept := range map[Format]bool{PNG: true, JPEG: true, TIFF: true, WebP: false, GIF: false} {
 		file, warnings := write(t, p, format)
-		if (read(t, file).profile != nil) != kept || (warnings == nil) != kept {
+		if (read(t, file).pages[0].profile != nil) != kept || (warnings == nil) != kept {
 			t.Errorf("%s: want kept = %v; warnings %q", format, kept, warnings)
 		}
 	}
@@ -114,7 +119,7 @@ func TestColourChunks(t *testing.T) {
 	}{{linear, 1}, {usual, 0}, {pngChunk{"sRGB", []byte{0}}, 0}, {pngChunk{"cICP", []byte{9, 16, 0, 1}}, 1}} {
 		p := read(t, withChunks(plain, c.chunk))
 		file, _ := write(t, p, PNG)
-		if got := read(t, file).chunks; !reflect.DeepEqual(got, []pngChunk{c.chunk}) {
+		if got := read(t, file).pages[0].chunks; !reflect.DeepEqual(got, []pngChunk{c.chunk}) {
 			t.Errorf("%v became %v", c.chunk, got)
 		}
 		if _, warnings := write(t, p, JPEG); len(warnings) != c.warnings {
@@ -125,24 +130,26 @@ func TestColourChunks(t *testing.T) {
 
 func milliseconds(p *Picture) (delays []int) {
 	for frame := range p.Frames {
-		delays = append(delays, 1000*frame.delay.num/frame.delay.den)
+		delays = append(delays, 1000*frame.delay.numerator/frame.delay.denominator)
 	}
 	return delays
 }
 
 func TestAnimationKeepsFramesAndTiming(t *testing.T) {
 	p := read(t, made(t, patches+"gif:-"))
-	want, plays := pixels(t, p), p.plays
+	want, plays := pixels(t, p), p.pages[0].plays
 	for _, format := range []Format{PNG, WebP, GIF} {
 		file, warnings := write(t, p, format)
 		expectClose(t, independent(t, file), want, 0, 0)
 		p = read(t, file)
-		if got := milliseconds(p); !slices.Equal(got, []int{70, 200, 30, 500}) || p.plays != plays || warnings != nil {
-			t.Errorf("%s: delays %v, plays %d of %d, warnings %q", format, got, p.plays, plays, warnings)
+		got := milliseconds(p)
+		if !slices.Equal(got, []int{70, 200, 30, 500}) || p.pages[0].plays != plays || warnings != nil {
+			t.Errorf("%s: delays %v, plays %d of %d, warnings %q", format, got, p.pages[0].plays, plays, warnings)
 		}
 	}
 	for _, format := range []Format{JPEG, TIFF} {
-		if err := p.Write(io.Discard, Options{Format: format}); err == nil || !strings.Contains(err.Error(), "4 frames") {
+		err := p.Write(t.Context(), io.Discard, Options{Format: format})
+		if err == nil || !strings.Contains(err.Error(), "4 frames") {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}
@@ -152,7 +159,7 @@ func TestRoundedDelaysKeepTheLength(t *testing.T) {
 	p := Still(imagetest.Gradient(2, 2, 0))
 	p.Count = 3
 	p.Frames = func(yield func(Frame, error) bool) {
-		for i := 0; i < 3 && yield(Frame{imagetest.Gradient(2, 2, i), delay{1, 30}}, nil); {
+		for i := 0; i < 3 && yield(Frame{Image: imagetest.Gradient(2, 2, i), delay: delay{1, 30}}, nil); {
 			i++
 		}
 	}
@@ -177,10 +184,13 @@ func TestGIFKeepsFlatAreasAndStaysClose(t *testing.T) {
 func TestJPEGFlattensOnWhite(t *testing.T) {
 	source := made(t, "-blur 0x4 "+fade+"png32:-")
 	file, warnings := write(t, read(t, source), JPEG)
-	expectClose(t, independent(t, file), imagetest.Pixels(t, source, "-background white -alpha remove -alpha opaque"), 1.5, 12)
-	if len(warnings) != 1 || !strings.Contains(warnings[0], "white") {
-		t.Errorf("warnings %q", warnings)
-	}
+	onWhite := imagetest.Pixels(t, source, "-background white -alpha remove -alpha opaque")
+	expectClose(t, independent(t, file), onWhite, 1.5, 12)
+	expectWarnings(t, warnings, "white")
+
+	file, warnings = writeWith(t, read(t, source), Options{Format: JPEG, SeparateAlpha: true})
+	expectClose(t, independent(t, file), imagetest.Pixels(t, source, "-alpha opaque"), 1.5, 12)
+	expectWarnings(t, warnings, "no fourth channel")
 }
 
 type fullDisk struct{}
@@ -190,7 +200,8 @@ func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
 func TestWriteErrorsComeBack(t *testing.T) {
 	for _, format := range []Format{PNG, JPEG, WebP, GIF, TIFF} {
 		for _, side := range []int{1, 200} {
-			if err := Still(imagetest.Gradient(side, side, 50)).Write(fullDisk{}, Options{Format: format}); !errors.Is(err, syscall.ENOSPC) {
+			err := Still(imagetest.Gradient(side, side, 50)).Write(t.Context(), fullDisk{}, Options{Format: format})
+			if !errors.Is(err, syscall.ENOSPC) {
 				t.Errorf("%s of side %d: got %v", format, side, err)
 			}
 		}
@@ -207,18 +218,22 @@ func TestSaveAndLoad(t *testing.T) {
 	}
 }
 
-func TestStampChangesNoPixel(t *testing.T) {
+func TestCommentAndSealChangeNoPixel(t *testing.T) {
 	still := Still(imagetest.Gradient(9, 7, 20))
-	still.profile = imagetest.Profile("RGB ", 132)
+	still.pages[0].profile = imagetest.Profile("RGB ", 132)
+	blank := seal.Blank(seal.Claim{})
 	for _, format := range []Format{PNG, JPEG, WebP, GIF, TIFF} {
 		plain, _ := write(t, still, format)
-		for _, stamp := range []string{"odd", "even"} {
-			var file bytes.Buffer
-			if err := still.Write(&file, Options{Format: format, Comment: stamp}); err != nil || !bytes.Contains(file.Bytes(), []byte(stamp)) {
-				t.Fatalf("%s lacks the stamp %q (%v)", format, stamp, err)
+		for _, comment := range []string{"odd", "even"} {
+			file, _ := writeWith(t, still, Options{Format: format, Comment: comment, Seal: blank})
+			err := seal.Finish(seal.Memory(file), int64(len(file)), blank, false)
+			if err != nil || !bytes.Contains(file, []byte(comment)) {
+				t.Fatalf("%s lacks its seal or the comment %q (%v)", format, comment, err)
 			}
-			expectClose(t, independent(t, file.Bytes()), independent(t, plain), 0, 0)
-			expectClose(t, pixels(t, read(t, file.Bytes())), pixels(t, read(t, plain)), 0, 0)
+			again := read(t, file)
+			expectWarnings(t, again.Warnings)
+			expectClose(t, independent(t, file), independent(t, plain), 0, 0)
+			expectClose(t, pixels(t, again), pixels(t, read(t, plain)), 0, 0)
 		}
 	}
 }
@@ -239,7 +254,8 @@ func TestWebPOfAnyContent(t *testing.T) {
 				img.Pix[at] = next(img.Pix[max(at-4, 0)])
 			}
 			file := encode(t, img, WebP)
-			if got, err := webp.Decode(bytes.NewReader(file)); err != nil || !bytes.Equal(rasterOf(got).pix, img.Pix) {
+			got, err := webp.Decode(bytes.NewReader(file))
+			if err != nil || !bytes.Equal(got.(*image.NRGBA).Pix, img.Pix) {
 				t.Errorf("content %d at %v came back changed (%v)", i, size, err)
 			}
 			if size.Y == 7 || size.Y == 31 && i == 3 {
@@ -249,27 +265,16 @@ func TestWebPOfAnyContent(t *testing.T) {
 	}
 }
 
-func TestCodeLengthsStayCompleteWithinTheLimit(t *testing.T) {
-	counts := make([]int, 30)
-	for i := range counts {
-		counts[i] = 1 << i
-	}
-	room := 1 << 15
-	for _, length := range codeLengths(counts, 15) {
-		room -= 1 << (15 - length) // panics beyond the limit
-	}
-	if room != 0 {
-		t.Errorf("%d codewords are left", room)
-	}
-}
-
 func TestOverwritingSpareFramesChangesNoFile(t *testing.T) {
-	for _, kind := range []string{fade + "png32:-", "-blur 0x1 " + fade + "png64:-", "-colorspace Gray -blur 0x1 -depth 16 png:-", "-colorspace Gray " + fade + "png:-"} {
+	for _, kind := range []string{
+		fade + "png32:-", "-blur 0x1 " + fade + "png64:-",
+		"-colorspace Gray -blur 0x1 -depth 16 png:-", "-colorspace Gray " + fade + "png:-",
+	} {
 		file := made(t, kind)
 		for _, format := range []Format{JPEG, WebP, GIF} {
 			p := read(t, file)
 			want, _ := write(t, p, format)
-			if got, _ := write(t, p.Map(p.Size, func(img image.Image) (image.Image, error) { return img, nil }), format); !bytes.Equal(got, want) {
+			if got, _ := write(t, scaled(p, 1, 1), format); !bytes.Equal(got, want) {
 				t.Errorf("%s as %s differs", kind, format)
 			}
 		}

@@ -1,4 +1,4 @@
-package imagefile
+package vp8l
 
 import (
 	"cmp"
@@ -17,9 +17,19 @@ type bitWriter struct {
 // write appends a value of up to 32 bits.
 func (w *bitWriter) write(value uint32, count int) {
 	w.pending |= uint64(value) << w.count
-	if w.count += count; w.count >= 32 {
+	w.count += count
+	if w.count >= 32 {
 		w.data = binary.LittleEndian.AppendUint32(w.data, uint32(w.pending))
-		w.pending, w.count = w.pending>>32, w.count-32
+		w.pending >>= 32
+		w.count -= 32
+	}
+}
+
+func (w *bitWriter) flag(set bool) {
+	if set {
+		w.write(1, 1)
+	} else {
+		w.write(0, 1)
 	}
 }
 
@@ -59,10 +69,11 @@ func codeLengths(counts []int, limit int) []int {
 			}
 		}
 		lengths := make([]int, len(counts))
-		if len(forest) < 2 {
+		if len(forest) < 2 { // the format wants a length for a lone symbol too
 			lengths[slices.Index(counts, slices.Max(counts))] = 1
 		}
-		for slices.SortStableFunc(forest, byWeight); len(forest) > 1; {
+		slices.SortStableFunc(forest, byWeight)
+		for len(forest) > 1 {
 			joined := tree{forest[0].weight + forest[1].weight, slices.Concat(forest[0].symbols, forest[1].symbols)}
 			for _, symbol := range joined.symbols {
 				lengths[symbol]++
@@ -78,14 +89,17 @@ func codeLengths(counts []int, limit int) []int {
 
 // canonicalCode returns the code that lengths stand for. A lone symbol takes no bits.
 func canonicalCode(lengths []int) []codeword {
-	code, next, used := make([]codeword, len(lengths)), uint32(0), 0
-	for length := 1; length <= slices.Max(lengths); length, next = length+1, next<<1 {
+	code := make([]codeword, len(lengths))
+	next, used := uint32(0), 0
+	for length := 1; length <= slices.Max(lengths); length++ {
 		for symbol := range lengths {
 			if lengths[symbol] == length {
-				code[symbol] = codeword{bits.Reverse32(next) >> (32 - length), length}
-				next, used = next+1, used+1
+				code[symbol] = codeword{bits.Reverse32(next) >> (32 - length), length} // its top bit is written first
+				next++
+				used++
 			}
 		}
+		next <<= 1
 	}
 	if used == 1 {
 		clear(code)
