@@ -27,7 +27,8 @@ type option struct {
 func options(flags *pflag.FlagSet) []option {
 	var all []option
 	flags.VisitAll(func(f *pflag.Flag) {
-		o := option{long: f.Name, short: f.Shorthand, choices: f.Annotations["choices"], file: f.Annotations["file"] != nil}
+		o := option{long: f.Name, short: f.Shorthand, choices: f.Annotations["choices"]}
+		o.file = f.Annotations["file"] != nil
 		o.value, o.usage = pflag.UnquoteUsage(f)
 		if o.value != "" && f.DefValue != "[]" {
 			o.fallback = f.DefValue

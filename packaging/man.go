@@ -16,16 +16,20 @@ upscale \- enlarge pictures and video with a neural network
 %s
 .SH OPTIONS
 %s.SH EXIT STATUS
-0 if every output is right, 1 after a failure, and 2 for wrong usage.
+0 if every output is right, 1 after a failure, 2 for wrong usage,
+and 3 if every output was written but a video was damaged.
 An output appears under its name only when it is whole.
+A file that Twofold did not make is replaced only with \-\-force.
 .SH EXAMPLES
 .nf
 upscale in.png out.png
-upscale \-\-source photo \-\-scale 4 photos/ large/
+upscale \-\-scale 4 photos/ large/
+upscale \-\-format same *.jpg *.heic large/
 upscale clip.mp4 large.mp4
 .fi
 .SH SEE ALSO
 .BR ffmpeg (1),
+.BR vips (1),
 and the manual in
 .IR /usr/share/doc/twofold .
 `

@@ -51,7 +51,8 @@ var completers = map[string][]string{
 	// Zsh completes only in its line editor, so this types the line, a tab and a return into a terminal.
 	"zsh": {"-fc", `zmodload zsh/zpty
 		zpty shell zsh -fi
-		zpty -w shell 'fpath=($PWD/zsh/vendor-completions $fpath); autoload compinit; compinit -uD; upscale() { print -r "got: $* :"got }'
+		zpty -w shell 'fpath=($PWD/zsh/vendor-completions $fpath); autoload compinit; compinit -uD'
+		zpty -w shell 'upscale() { print -r "got: $* :"got }'
 		zpty -w shell "$0"$'\t'
 		zpty -r shell text '*:got*'
 		print -r -- ${text##*got:}`},

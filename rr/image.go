@@ -19,7 +19,7 @@ func (u *Upscaler) Upscale(ctx context.Context, img image.Image) (image.Image, e
 }
 
 // Resize returns img at any size: it doubles img until that is large enough, and then reduces it. A size that is no
-// larger than img's does not need the network.
+// larger than img's does not need the network, unless the model has a strength: removing faults takes one doubling.
 //
 // The result is new, has its origin at zero, and is an [*image.Gray], [*image.Gray16], [*image.NRGBA] or
 // [*image.NRGBA64], whichever is the smallest that holds img's colours. Alpha passes through the network like colour.
@@ -36,20 +36,38 @@ func (u *Upscaler) Resize(ctx context.Context, img image.Image, width, height in
 	if err != nil {
 		return nil, err
 	}
-	network := func(dst, src Frame, converter frame.Converter) error { return u.run(ctx, dst, src, converter) }
-	for ; r.Size != target; shared = false {
+	mustDouble := u.hasStrength
+	for ; r.Size != target || mustDouble; shared = false {
 		// An axis that is long enough is cut back at once, so that it does not keep doubling for the other's sake.
-		if fitted := image.Pt(min(r.Size.X, width), min(r.Size.Y, height)); fitted != r.Size {
-			r, err = resample.Reduce(ctx, r, fitted, u.task.Wrap)
+		fitted := image.Pt(min(r.Size.X, width), min(r.Size.Y, height))
+		if fitted != r.Size && !mustDouble {
+			r, err = u.reduce(ctx, r, fitted)
 		} else {
-			r, err = raster.Double(r, shared, u.task.Wrap, network)
+			r, err = u.double(ctx, r, shared)
 		}
 		if err != nil {
 			return nil, err
 		}
+		mustDouble = false
 	}
 	if shared {
 		r = r.Clone()
 	}
 	return r.Image(), nil
+}
+
+// double may change r, unless that is shared.
+func (u *Upscaler) double(ctx context.Context, r raster.Raster, shared bool) (raster.Raster, error) {
+	network := func(dst, src Frame, converter frame.Converter) error { return u.run(ctx, dst, src, converter) }
+	if u.alpha == AlphaSeparate {
+		return raster.DoubleSeparately(r, network)
+	}
+	return raster.Double(r, shared, u.task.Wrap, network)
+}
+
+func (u *Upscaler) reduce(ctx context.Context, r raster.Raster, size image.Point) (raster.Raster, error) {
+	if u.alpha == AlphaSeparate {
+		return resample.ReduceSeparately(ctx, r, size, u.task.Wrap)
+	}
+	return resample.Reduce(ctx, r, size, u.task.Wrap)
 }

@@ -41,11 +41,16 @@ func TestFlatColoursStayThemselves(t *testing.T) {
 
 func TestEachKindOfImageKeepsItsKindAndGivesTheSamePixels(t *testing.T) {
 	u, bounds := open(t, Options{}), image.Rect(-3, 5, 10, 14)
-	palette := color.Palette{color.NRGBA{200, 10, 90, 255}, color.NRGBA{1, 2, 3, 0}, color.NRGBA{250, 120, 7, 3}, color.Gray{77}}
-	paletted, ycbcr := image.NewPaletted(bounds, palette), image.NewYCbCr(image.Rect(1, 1, 14, 10), image.YCbCrSubsampleRatio420)
+	palette := color.Palette{
+		color.NRGBA{200, 10, 90, 255}, color.NRGBA{1, 2, 3, 0}, color.NRGBA{250, 120, 7, 3}, color.Gray{77},
+	}
+	paletted := image.NewPaletted(bounds, palette)
+	ycbcr := image.NewYCbCr(image.Rect(1, 1, 14, 10), image.YCbCrSubsampleRatio420)
 	grey, grey16, cmyk := image.NewGray(bounds), image.NewGray16(bounds), image.NewCMYK(bounds)
 	nrgba, nrgba64 := image.NewNRGBA(bounds.Inset(-2)), image.NewNRGBA64(bounds)
-	for i, pix := range [][]byte{paletted.Pix, ycbcr.Y, ycbcr.Cb, ycbcr.Cr, grey.Pix, grey16.Pix, cmyk.Pix, nrgba.Pix, nrgba64.Pix} {
+	for i, pix := range [][]byte{
+		paletted.Pix, ycbcr.Y, ycbcr.Cb, ycbcr.Cr, grey.Pix, grey16.Pix, cmyk.Pix, nrgba.Pix, nrgba64.Pix,
+	} {
 		noise(pix, i)
 	}
 	for i := range paletted.Pix {
@@ -73,7 +78,8 @@ func TestEachKindOfImageKeepsItsKindAndGivesTheSamePixels(t *testing.T) {
 				t.Fatalf("%T gave %T in %v", img, got, got.Bounds())
 			}
 			for i := range 4 * bounds.Dx() * bounds.Dy() {
-				if x, y := i%(2*bounds.Dx()), i/(2*bounds.Dx()); plain.ColorModel().Convert(got.At(x, y)) != same.At(x, y) {
+				x, y := i%(2*bounds.Dx()), i/(2*bounds.Dx())
+				if plain.ColorModel().Convert(got.At(x, y)) != same.At(x, y) {
 					t.Fatalf("%T at %d,%d: %v, and as %T: %v", img, x, y, got.At(x, y), plain, same.At(x, y))
 				}
 			}
@@ -98,9 +104,11 @@ func TestWhatHidesUnderClearPixelsNeverShows(t *testing.T) {
 		a := must(u.Resize(t.Context(), black, width, width*5/6)).(*image.NRGBA)
 		b := must(u.Resize(t.Context(), magenta, width, width*5/6)).(*image.NRGBA)
 		for i := 0; i < len(a.Pix); i += 4 {
-			white := []byte{255, 255, 255, a.Pix[i+3]}
-			if a.Pix[i+3] != b.Pix[i+3] || white[3] > 0 && (!bytes.Equal(a.Pix[i:i+4], white) || !bytes.Equal(b.Pix[i:i+4], white)) {
-				t.Fatalf("at width %d, pixel %d is %v over black and %v over magenta", width, i/4, a.Pix[i:i+4], b.Pix[i:i+4])
+			overBlack, overMagenta := a.Pix[i:i+4], b.Pix[i:i+4]
+			white := []byte{255, 255, 255, overBlack[3]}
+			shows := overBlack[3] > 0 || overMagenta[3] > 0
+			if shows && (!bytes.Equal(overBlack, white) || !bytes.Equal(overMagenta, white)) {
+				t.Fatalf("at width %d, pixel %d is %v over black, %v over magenta", width, i/4, overBlack, overMagenta)
 			}
 		}
 	}
@@ -181,7 +189,9 @@ func TestResizingMovesNothing(t *testing.T) {
 	for _, p := range marks {
 		draw.Draw(grid, image.Rectangle{p, p}.Inset(-1), image.NewUniform(color.Gray{200}), image.Point{}, draw.Src)
 	}
-	for _, size := range []image.Point{{40, 30}, {60, 45}, {80, 60}, {120, 90}, {160, 120}, {320, 240}, {33, 77}, {317, 29}} {
+	for _, size := range []image.Point{
+		{40, 30}, {60, 45}, {80, 60}, {120, 90}, {160, 120}, {320, 240}, {33, 77}, {317, 29},
+	} {
 		out := must(u.Resize(t.Context(), grid, size.X, size.Y)).(*image.Gray)
 		if out.Rect != (image.Rectangle{Max: size}) || &out.Pix[0] == &grid.Pix[0] {
 			t.Fatalf("asked for %v, got %v or the input itself", size, out.Rect)
@@ -209,7 +219,9 @@ func TestAWrappedTextureHasNoJoin(t *testing.T) {
 	draw.Draw(texture, image.Rect(0, 0, 9, 20), image.Transparent, image.Point{}, draw.Src)
 	rolled := func(img *image.NRGBA) *image.NRGBA {
 		size := img.Rect.Size()
-		return imagetest.Paint(size.X, size.Y, func(x, y int) color.NRGBA { return img.NRGBAAt((x+size.X/3)%size.X, (y+size.Y/2)%size.Y) })
+		return imagetest.Paint(size.X, size.Y, func(x, y int) color.NRGBA {
+			return img.NRGBAAt((x+size.X/3)%size.X, (y+size.Y/2)%size.Y)
+		})
 	}
 	for _, size := range []image.Point{{96, 64}, {72, 48}, {144, 96}} {
 		resized := func(img *image.NRGBA) *image.NRGBA {

@@ -51,14 +51,14 @@ func originOf(f *file) (origin seal.Origin, isResult bool) {
 		return origin, false
 	}
 	defer opened.Close()
-	if s, _ := FindSeal(opened, f.size); s != nil {
+	if s, _ := findSeal(opened, f.size); s != nil {
 		return s.Origin, true
 	}
 	return origin, seal.IsY4M(opened) || seal.Mentions(opened, f.size, imagefile.CommentStart)
 }
 
-// FindSeal returns the seal of a picture or a video, or nil if it has none.
-func FindSeal(file *os.File, size int64) (*seal.Seal, error) {
+// findSeal returns the seal of a picture or a video, or nil if it has none.
+func findSeal(file *os.File, size int64) (*seal.Seal, error) {
 	head := make([]byte, HeadSize)
 	n, _ := file.ReadAt(head, 0) // the search meets the same error
 	if video.IsVideo(head[:n]) {

@@ -77,7 +77,7 @@ func (j *job) explainEmptyBatch() error {
 	case j.wantsVideo():
 		return fmt.Errorf("%s: the folder holds no videos", j.inputs[0])
 	}
-	return fmt.Errorf("%s: the folder holds no pictures; for its videos, give a format such as --format mkv", j.inputs[0])
+	return fmt.Errorf("%s: the folder holds no pictures; for videos, give --format mkv", j.inputs[0])
 }
 
 func isVideoTask(task batch.Task) bool { return videoFormatOf(task.Out) != "" }

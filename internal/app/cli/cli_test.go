@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,36 +19,40 @@ import (
 func TestWrongUsage(t *testing.T) {
 	scratch(t, "a.png", "in/a.png")
 	for line, message := range map[string]string{
-		"":                           "name an input",
-		"a.png b.png c.png":          "c.png is a name too many",
-		"a.png b.png --sharpen":      "unknown flag",
-		"a.png -output b.png":        "two dashes",
-		"a.png b.png -s 9":           "from 1 to 8",
-		"a.png b.png -s 0.5":         "from 1 to 8",
-		"a.png b.png -s 1,5":         "such as",
-		"a.png b.png -s 1/0":         "such as",
-		"a.png b.png --size x":       "1920x1080",
-		"a.png b.png --size 0x5":     "1920x1080",
-		"a.png b.png -s 2 --size 9x": "not both",
-		"a.png b.png --source film":  "photo",
-		"a.png b.png --edge clamp":   "wrap",
-		"a.png b.png --kernel magic": "magic",
-		"a.png b.jpg --quality 0":    "1 to 100",
-		"a.png b.png -t -4":          "0 or more",
-		"a.png b.png --max-pixels 0": "1 or more",
-		"a.png b.bmp":                "end the name in",
-		"a.png b":                    "end the name in",
-		"a.png b.png -f jpg":         "contradicts",
-		"a.png - -f y4m":             "pictures are written as",
-		"a.png b.png --encode x":     "for video",
-		"a.png b.png --shard 1/2":    "divides a folder",
-		"in out --shard 0/2":         "from 1 to N",
-		"in b.png":                   "is a folder",
-		"in out --encode x":          "for video",
-		"in -":                       "is a folder",
-		"a.png b.png --record a.png": "of its own",
-		"a.png b.png --record b.png": "of its own",
-		"a.png b.png --self-check":   "no input",
+		"":                            "name an input",
+		"a.png b.png c.png":           "c.png is a name too many",
+		"a.png b.png --sharpen":       "unknown flag",
+		"a.png -output b.png":         "two dashes",
+		"a.png b.png -s 9":            "from 1 to 8",
+		"a.png b.png -s 0.5":          "from 1 to 8",
+		"a.png b.png -s 1,5":          "such as",
+		"a.png b.png -s 1/0":          "such as",
+		"a.png b.png --size x":        "1920x1080",
+		"a.png b.png --size 0x5":      "1920x1080",
+		"a.png b.png -s 2 --size 9x":  "not both",
+		"a.png b.png --source film":   "photo",
+		"a.png b.png --edge clamp":    "wrap",
+		"a.png b.png --kernel magic":  "magic",
+		"a.png b.jpg --quality 0":     "1 to 100",
+		"a.png b.png --strength 101":  "0 to 100",
+		"a.png b.png --fit 9x":        "a width and a height",
+		"a.png b.png --fit 9x9 -s 2":  "without --scale",
+		"a.png b.png --metadata some": "safe, all or none",
+		"a.png b.png -t -4":           "0 or more",
+		"a.png b.png --max-pixels 0":  "1 or more",
+		"a.png b.bmp":                 "end the name in",
+		"a.png b":                     "end the name in",
+		"a.png b.png -f jpg":          "contradicts",
+		"a.png - -f y4m":              "pictures are written as",
+		"a.png b.png --encode x":      "for video",
+		"a.png b.png --shard 1/2":     "divides a folder",
+		"in out --shard 0/2":          "from 1 to N",
+		"in b.png":                    "is a folder",
+		"in out --encode x":           "for video",
+		"in -":                        "is a folder",
+		"a.png b.png --record a.png":  "of its own",
+		"a.png b.png --record b.png":  "of its own",
+		"a.png b.png --self-check":    "no input",
 	} {
 		t.Run(line, func(t *testing.T) { expect(t, exitUsage, line, message, Synopsis) })
 	}
@@ -92,12 +97,15 @@ func TestFailuresNameTheFileAndKeepTheOldOutput(t *testing.T) {
 func TestHugeClaimsAreRefusedFromTheHeader(t *testing.T) {
 	scratch(t)
 	for name, file := range map[string]string{
-		"a.png":  "\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR\x00\x01\x86\xa0\x00\x01\x86\xa0\x08\x02\x00\x00\x00\x27\x30\x9c\x9f",
+		"a.png": "\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR" +
+			"\x00\x01\x86\xa0\x00\x01\x86\xa0\x08\x02\x00\x00\x00\x27\x30\x9c\x9f",
 		"a.jpg":  "\xff\xd8\xff\xc2\x00\x0b\x08\xff\xff\xff\xff\x01\x01\x11\x00\xff\xda\x00\x08",
 		"a.gif":  "GIF89a\xff\xff\xff\xff\x00\x00\x00",
 		"a.webp": "RIFF\x5c\x00\x00\x00WEBPVP8L\x50\x00\x00\x00\x2f\xff\xff\xff\x0f",
-		"a.bmp":  "BM\x00\x00\x00\x00\x00\x00\x00\x00\x36\x00\x00\x00\x28\x00\x00\x00\xa0\x86\x01\x00\xa0\x86\x01\x00\x01\x00\x18",
-		"a.tiff": "II*\x00\x08\x00\x00\x00\x02\x00\x00\x01\x04\x00\x01\x00\x00\x00\xa0\x86\x01\x00\x01\x01\x04\x00\x01\x00\x00\x00\xa0\x86\x01",
+		"a.bmp": "BM\x00\x00\x00\x00\x00\x00\x00\x00\x36\x00\x00\x00" +
+			"\x28\x00\x00\x00\xa0\x86\x01\x00\xa0\x86\x01\x00\x01\x00\x18",
+		"a.tiff": "II*\x00\x08\x00\x00\x00\x02\x00" +
+			"\x00\x01\x04\x00\x01\x00\x00\x00\xa0\x86\x01\x00\x01\x01\x04\x00\x01\x00\x00\x00\xa0\x86\x01",
 	} {
 		imagetest.WriteFile(t, append([]byte(file), make([]byte, 100-len(file))...), name)
 		var before, after runtime.MemStats
@@ -170,20 +178,28 @@ func TestFitGivesSquarePixels(t *testing.T) {
 	}
 }
 
-func TestAutomaticSource(t *testing.T) {
-	scratch(t, "a.png")
-	for kind, source := range map[string]string{
-		"-quality 50 jpg": "compressed", "-quality 50 webp": "compressed",
-		"-quality 100 jpg": "auto", "-define webp:lossless=true webp": "auto",
+func TestHintsNeverUndoAKnownCompression(t *testing.T) {
+	scratch(t)
+	save(t, "a.png", imagetest.Gradient(64, 48, 4))
+	// For each kind of file, the hint that is used with none, with photo and with compressed.
+	for kind, want := range map[string]string{
+		"-quality 50 jpg":                 "compressed compressed compressed",
+		"-quality 50 webp":                "compressed compressed compressed",
+		"-quality 20 heic":                "compressed compressed compressed",
+		"-quality 92 jpg":                 "auto auto compressed",
+		"-quality 100 jpg":                "auto photo compressed",
+		"-define webp:lossless=true webp": "auto photo compressed",
 	} {
 		imagetest.Convert(t, nil, "a.png "+kind+":in")
-		plain := imagetest.Pixels(t, []byte(expect(t, exitOK, "in -").stdout), "")
-		for _, hint := range []string{"compressed", "photo"} {
-			told := expect(t, exitOK, "in - --source "+hint)
-			same := bytes.Equal(plain, imagetest.Pixels(t, []byte(told.stdout), ""))
-			overruled := strings.Contains(told.stderr, "--source has no effect")
-			if same != (source == "compressed") || overruled != (same && hint == "photo") {
-				t.Errorf("%s with --source %s was not taken as %s; it said %q", kind, hint, source, told.stderr)
+		save(t, "decoded.png", load(t, "in"))
+		for i, hint := range []string{"auto", "photo", "compressed"} {
+			used := strings.Fields(want)[i]
+			got := expect(t, exitOK, "in got.png --source "+hint)
+			expect(t, exitOK, "decoded.png want.png --source "+used)
+			saysSo := strings.Contains(got.stderr, "--source has no effect")
+			same := reflect.DeepEqual(load(t, "got.png"), load(t, "want.png"))
+			if !same || saysSo != (hint == "photo" && used != hint) {
+				t.Errorf("%s with --source %s was not taken as %s; it said %q", kind, hint, used, got.stderr)
 			}
 		}
 	}
@@ -204,13 +220,15 @@ func TestJPEGOutput(t *testing.T) {
 func TestIdleFlagsSaySo(t *testing.T) {
 	scratch(t, "a.png", "in/a.png", "in/b.jpg")
 	for line, flag := range map[string]string{
-		"a.png b.png --quality 95":    "--quality",
-		"in out --quality 50":         "--quality",
-		"a.png - --force":             "--force",
-		"a.png b.png --shard 1/1":     "--shard",
-		"--self-check --scale 3":      "--scale",
-		"in out -f same --quality 50": "",
-		"in out --shard 1/1 --force":  "",
+		"a.png b.png --quality 95":     "--quality",
+		"in out --quality 50":          "--quality",
+		"a.png - --force":              "--force",
+		"a.png b.png --shard 1/1":      "--shard",
+		"a.png b.png --alpha separate": "--alpha",
+		"a.png b.png --strength 5":     "--strength",
+		"--self-check --scale 3":       "--scale",
+		"in out -f same --quality 50":  "",
+		"in out --shard 1/1 --force":   "",
 	} {
 		said := expect(t, exitOK, line).stderr
 		if strings.Contains(said, flag+" has no effect") != (flag != "") {
@@ -226,17 +244,21 @@ func TestReports(t *testing.T) {
 		t.Fatalf("got %+v", s)
 	}
 	expect(t, exitOK, "a.png b.png --timings", s.Device, s.Kernel, s.Timings.Stages[0].Name, "whole run")
-	if s := decodeJSON[summary](t, expect(t, exitFailure, "c.png b.png --json").stdout); s.Written != 0 || !strings.Contains(s.Error, "c.png") {
-		t.Errorf("got %+v", s)
+	failed := decodeJSON[summary](t, expect(t, exitFailure, "c.png b.png --json").stdout)
+	if failed.Written != 0 || !strings.Contains(failed.Error, "c.png") {
+		t.Errorf("got %+v", failed)
 	}
 	devices := decodeJSON[[]device](t, expect(t, exitOK, "--list-devices --json").stdout)
 	if last := devices[len(devices)-1]; last.ID != "cpu" || !slices.Contains(last.Kernels, s.Kernel) {
 		t.Errorf("got %+v", devices)
 	}
-	if verdicts := decodeJSON[[]verdict](t, expect(t, exitOK, "--self-check --json").stdout); len(verdicts) == 0 || !verdicts[0].Passed {
+	verdicts := decodeJSON[[]verdict](t, expect(t, exitOK, "--self-check --json").stdout)
+	if len(verdicts) == 0 || !verdicts[0].Passed {
 		t.Errorf("got %+v", verdicts)
 	}
-	for line, want := range map[string]string{"--list-devices": s.Kernel, "--self-check": "passed", "--version": "upscale ", "-h": "--shard K/N"} {
+	for line, want := range map[string]string{
+		"--list-devices": s.Kernel, "--self-check": "passed", "--version": "upscale ", "-h": "--shard K/N",
+	} {
 		if got := expect(t, exitOK, line).stdout; !strings.Contains(got, want) {
 			t.Errorf("%s printed %q", line, got)
 		}
@@ -247,7 +269,8 @@ func TestRecordAndReplay(t *testing.T) {
 	scratch(t, "in/a.png", "in/b.png")
 	expect(t, exitOK, "in out")
 	expect(t, exitOK, "in out --record run.rec")
-	if got := expect(t, exitOK, "--replay run.rec --kernel reference").stdout; !strings.Contains(got, "reference (frames: 2)") {
+	got := expect(t, exitOK, "--replay run.rec --kernel reference").stdout
+	if !strings.Contains(got, "reference (frames: 2)") {
 		t.Errorf("got %q", got)
 	}
 	recording := imagetest.ReadFile(t, "run.rec")

@@ -65,7 +65,8 @@ func (c *console) status(text string) {
 // erase returns what clears the status line, without escape codes.
 func (c *console) erase() (text string) {
 	if c.shown > 0 {
-		text, c.shown = "\r"+strings.Repeat(" ", c.shown)+"\r", 0
+		text = "\r" + strings.Repeat(" ", c.shown) + "\r"
+		c.shown = 0
 	}
 	return text
 }

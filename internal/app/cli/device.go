@@ -17,6 +17,7 @@ func (c *command) options() rr.Options {
 	return rr.Options{
 		Model:     c.model,
 		ModelData: c.modelFile,
+		Strength:  c.strength,
 		Source:    c.source,
 		Edge:      c.edge,
 		Alpha:     c.alpha,

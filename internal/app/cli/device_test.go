@@ -35,7 +35,8 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 	scratch(t, "a.png")
 	expect(t, exitOK, "a.png want.png -g 0"+quickKernel)
 	var damaged []string
-	err := filepath.WalkDir(filepath.Join(os.Getenv("XDG_CACHE_HOME"), "twofold"), func(path string, entry fs.DirEntry, err error) error {
+	cache := filepath.Join(os.Getenv("XDG_CACHE_HOME"), "twofold")
+	err := filepath.WalkDir(cache, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -50,7 +51,8 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 	}
 	expectSameFiles(t, "b.png", "want.png")
 	// Other tests' entries stay as they are.
-	rebuilt := slices.DeleteFunc(damaged, func(path string) bool { return string(imagetest.ReadFile(t, path)) == "junk" })
+	isJunk := func(path string) bool { return string(imagetest.ReadFile(t, path)) == "junk" }
+	rebuilt := slices.DeleteFunc(damaged, isJunk)
 	if len(rebuilt) < 2 {
 		t.Errorf("want the verdict and the pipelines rebuilt, got %q", rebuilt)
 	}

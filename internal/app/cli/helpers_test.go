@@ -47,7 +47,8 @@ func TestMain(m *testing.M) {
 		}
 		panic("cannot store the tests' model")
 	}
-	blank, err := model.New(exact.Format2, 2, []model.Shape{{Name: "gather", Kind: model.Gather}, {Name: "head", Kind: model.Head}})
+	ends := []model.Shape{{Name: "gather", Kind: model.Gather}, {Name: "head", Kind: model.Head}}
+	blank, err := model.New(exact.Format2, 2, ends)
 	if err != nil {
 		panic(err)
 	}

@@ -9,11 +9,12 @@ import (
 // idleFlags are those that only some jobs need, each with the reason why it may have no effect. A task calls use for
 // the ones that it obeys.
 var idleFlags = map[string]string{
-	"source":  "the input is known to be compressed, which matters more",
-	"quality": "it is for pictures in a lossy format",
-	"alpha":   "it is for pictures with a fourth channel",
-	"force":   "the output is no file",
-	"shard":   "it divides a folder",
+	"source":   "the input is known to be compressed, which matters more",
+	"quality":  "it is for pictures in a lossy format",
+	"strength": "this model has none",
+	"alpha":    "it is for pictures with a fourth channel",
+	"force":    "the output is no file",
+	"shard":    "it divides a folder",
 }
 
 // use records that flags have had an effect.

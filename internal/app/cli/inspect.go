@@ -94,11 +94,15 @@ func (c *command) runSelfCheck(ctx context.Context) error {
 	verdicts, failed := []verdict{}, 0
 	var rows [][]string
 	for _, check := range checks {
-		v, text := verdict{Device: check.Device.ID, Name: check.Device.Name, Kernel: check.Kernel, Passed: check.Err == nil}, "passed"
+		v := verdict{Device: check.Device.ID, Name: check.Device.Name, Kernel: check.Kernel, Passed: check.Err == nil}
+		text := "passed"
 		if !v.Passed {
-			v.Error, text, failed = check.Err.Error(), "FAILED: "+check.Err.Error(), failed+1
+			v.Error = check.Err.Error()
+			text = "FAILED: " + v.Error
+			failed++
 		}
-		verdicts, rows = append(verdicts, v), append(rows, []string{v.Device, v.Name, v.Kernel, text})
+		verdicts = append(verdicts, v)
+		rows = append(rows, []string{v.Device, v.Name, v.Kernel, text})
 	}
 	if c.json {
 		err = printJSON(c.stdout, verdicts)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"twofold/internal/media/atomicfile"
+	"twofold/internal/network/model"
 	"twofold/replay"
 	"twofold/rr"
 )
@@ -21,14 +23,15 @@ import (
 type job struct {
 	*command
 	*opening
-	protected   fileSet // all that the run reads, which no output may replace
-	modelSum    uint32  // short enough for a comment
-	modelDigest [sha256.Size]byte
-	recorder    *replay.Recorder                // nil without --record
-	record      func(rr.Frame, rr.Source) error // gives the recorder a video frame
-	started     time.Time
-	summary     summary
-	effective   sync.Map // the names of the flags that have had an effect; see idleFlags
+	protected    fileSet // all that the run reads, which no output may replace
+	modelSum     uint32  // short enough for a comment
+	modelDigest  [sha256.Size]byte
+	strengthText string                          // names the strength in effect, if the model has one
+	recorder     *replay.Recorder                // nil without --record
+	record       func(rr.Frame, rr.Source) error // gives the recorder a video frame
+	started      time.Time
+	summary      summary
+	effective    sync.Map // the names of the flags that have had an effect; see idleFlags
 }
 
 // result describes one finished picture or video.
@@ -52,6 +55,10 @@ func newJob(ctx context.Context, c *command) *job {
 		summary:     summary{Input: c.inputs[0], Output: c.output, Model: c.model},
 	}
 	j.protected.addPath(c.model)
+	if m, err := model.Parse(c.modelFile); err == nil && m.HasStrength() { // weights.Read has checked it
+		j.use("strength")
+		j.strengthText = fmt.Sprintf(", strength %d", *cmp.Or(c.strength, &m.DefaultStrength))
+	}
 	return j
 }
 

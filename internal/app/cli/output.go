@@ -78,7 +78,8 @@ func (t *task) mayResume() bool { return t.inBatch && !t.force && t.recordTo == 
 // claim prepares the output's seal. settings names what decides its bytes, besides the input and the flags that
 // pictures and videos share.
 func (t *task) claim(input *seal.Input, settings string) error {
-	claim := input.Claim(fmt.Sprintf("model %x, edge %s, metadata %s, %s", t.modelDigest, t.edge, t.metadata, settings))
+	shared := fmt.Sprintf("model %x%s, edge %s, metadata %s, ", t.modelDigest, t.strengthText, t.edge, t.metadata)
+	claim := input.Claim(shared + settings)
 	t.recipe, t.blank = claim.Recipe, seal.Blank(claim)
 	switch {
 	case !t.mayResume() || t.old.claim.Recipe != claim.Recipe:

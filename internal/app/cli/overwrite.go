@@ -58,7 +58,7 @@ func recognise(path string, size int64) (seal.Claim, error) {
 		return seal.Claim{}, err
 	}
 	defer file.Close()
-	found, err := batch.FindSeal(file, size)
+	found, err := seal.Find(file, size, seal.VideoReach)
 	if err != nil {
 		return seal.Claim{}, err
 	}

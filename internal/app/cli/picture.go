@@ -42,7 +42,10 @@ func (t *task) convertPicture(ctx context.Context) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	source := t.sourceFor(in.Lossy())
+	source := rr.SourceAuto
+	if isHint := t.source == rr.SourcePhoto || t.source == rr.SourceRender; !isHint || in.Lossy() || in.Clean() {
+		source = t.sourceFor(in.Lossy())
+	}
 	out := in.Resized(imagefile.Resizer{
 		Size: t.size.apply,
 		Resize: func(img image.Image, size image.Point) (image.Image, error) {
@@ -93,6 +96,7 @@ func (t *task) pictureOptions(format imagefile.Format, source rr.Source) imagefi
 // comment names what decides an output's pixels, besides its input and its size.
 func (t *task) comment(source rr.Source, quality int) string {
 	text := fmt.Sprintf("%s%08x, source %s, edge %s", imagefile.CommentStart, t.modelSum, source, t.edge)
+	text += t.strengthText
 	if t.alpha != rr.AlphaOpacity {
 		text += fmt.Sprintf(", alpha %s", t.alpha)
 	}

@@ -35,7 +35,8 @@ func TestTilesGiveTheUntiledFile(t *testing.T) {
 	save(t, "a.png", imagetest.Gradient(301, 203, 40))
 	expect(t, exitOK, "a.png whole.png -n fast")
 	for _, tile := range []string{"64", "100", "200"} {
-		if s := decodeJSON[summary](t, expect(t, exitOK, "a.png tiled.png -n fast --json -t "+tile).stdout); s.Timings.Tiles < 2 {
+		s := decodeJSON[summary](t, expect(t, exitOK, "a.png tiled.png -n fast --json -t "+tile).stdout)
+		if s.Timings.Tiles < 2 {
 			t.Errorf("-t %s made %d tile", tile, s.Timings.Tiles)
 		}
 		expectSameFiles(t, "tiled.png", "whole.png")
@@ -103,7 +104,8 @@ func TestNothingMovesAtAnyScale(t *testing.T) {
 				sumX, sumY, total = sumX+weight*(float64(x)+0.5), sumY+weight*(float64(y)+0.5), total+weight
 			}
 			twice := bar(n).Min.Add(bar(n).Max)
-			if moved := math.Hypot(sumX/total-scale*float64(twice.X)/2, sumY/total-scale*float64(twice.Y)/2); !(moved < 0.15) {
+			moved := math.Hypot(sumX/total-scale*float64(twice.X)/2, sumY/total-scale*float64(twice.Y)/2)
+			if !(moved < 0.15) {
 				t.Errorf("at %gx, bar %d moved by %.2f output pixels", scale, n, moved)
 			}
 		}
@@ -142,7 +144,8 @@ func TestEveryWayToStoreAlphaGivesTheSamePixels(t *testing.T) {
 	indexed := image.NewPaletted(image.Rect(0, 0, 20, 12), nil)
 	for i := range indexed.Pix {
 		grey := uint8(i*i%7) * 40
-		indexed.Pix[i], indexed.Palette = uint8(i), append(indexed.Palette, color.NRGBA{grey, grey, grey, uint8(min(i%20, 15) * 17)})
+		indexed.Pix[i] = uint8(i)
+		indexed.Palette = append(indexed.Palette, color.NRGBA{grey, grey, grey, uint8(min(i%20, 15) * 17)})
 	}
 	var palette bytes.Buffer
 	if err := png.Encode(&palette, indexed); err != nil {
@@ -178,7 +181,9 @@ func TestFlatColoursStayWithEveryModelAndHint(t *testing.T) {
 	}
 	// One picture holds them all, in patches whose middles are out of the others' reach.
 	const patch, across = 5, 24
-	patches := imagetest.Paint(patch*across, patch*len(colours)/across, func(x, y int) color.Color { return colours[y/patch*across+x/patch] })
+	patches := imagetest.Paint(patch*across, patch*len(colours)/across, func(x, y int) color.Color {
+		return colours[y/patch*across+x/patch]
+	})
 	for _, name := range weights.Names() {
 		for _, source := range choices["source"] {
 			flags := "-n " + name + " --source " + source
@@ -188,7 +193,8 @@ func TestFlatColoursStayWithEveryModelAndHint(t *testing.T) {
 					t.Fatalf("%s: %v became %v", flags, want, got)
 				}
 			}
-			if white := upscaled(t, imagetest.Paint(3, 2, func(int, int) color.Color { return color.White }), flags); len(bytes.Trim(white.Pix, "\xff")) > 0 {
+			white := upscaled(t, imagetest.Paint(3, 2, func(int, int) color.Color { return color.White }), flags)
+			if len(bytes.Trim(white.Pix, "\xff")) > 0 {
 				t.Errorf("%s: white became %v", flags, white.Pix)
 			}
 		}
@@ -197,11 +203,15 @@ func TestFlatColoursStayWithEveryModelAndHint(t *testing.T) {
 
 func TestSixteenBitsStay(t *testing.T) {
 	scratch(t)
-	for _, c := range []struct{ colour, want string }{{"#010203040506", "16_srgb_010203040506"}, {"#123412341234", "16_gray_123412341234"}} {
+	for _, c := range []struct{ colour, want string }{
+		{"#010203040506", "16_srgb_010203040506"},
+		{"#123412341234", "16_gray_123412341234"},
+	} {
 		imagetest.Convert(t, nil, "-size 5x4 xc:"+c.colour+" -depth 16 deep.png")
 		for _, out := range []string{"out.png", "out.tiff"} {
 			expect(t, exitOK, "deep.png -s 3 "+out)
-			if got := string(imagetest.Convert(t, nil, out+" -format %z_%[channels]_%[hex:p{14,11}] info:")); got != c.want {
+			got := string(imagetest.Convert(t, nil, out+" -format %z_%[channels]_%[hex:p{14,11}] info:"))
+			if got != c.want {
 				t.Errorf("%s: %s, want %s", out, got, c.want)
 			}
 		}
@@ -225,7 +235,8 @@ func TestAnimationKeepsItsFrames(t *testing.T) {
 	imagetest.Convert(t, nil, "-size 6x4 -delay 7 xc:red -delay 30 xc:blue a.gif")
 	expect(t, exitOK, "a.gif b.png")
 	expect(t, exitOK, "b.png c.gif")
-	if got := string(imagetest.Convert(t, nil, "c.gif -format %wx%h_%T_%[hex:p{3,3}], info:")); got != "24x16_7_FF0000FF,24x16_30_0000FFFF," {
+	got := string(imagetest.Convert(t, nil, "c.gif -format %wx%h_%T_%[hex:p{3,3}], info:"))
+	if got != "24x16_7_FF0000FF,24x16_30_0000FFFF," {
 		t.Errorf("size, delay and colour of the frames: %s", got)
 	}
 	expect(t, exitFailure, "a.gif b.jpg", "a.gif: JPEG cannot hold the 2 frames")

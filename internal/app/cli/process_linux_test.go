@@ -97,7 +97,10 @@ func TestNoVulkanAndNoHome(t *testing.T) {
 	scratch(t, "a.png")
 	imagetest.WriteFile(t, nil, "broken/libvulkan.so.1")
 	expect(t, exitOK, "a.png want.png")
-	for _, setUp := range []string{"export VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none", "export LD_LIBRARY_PATH=broken"} {
+	for _, setUp := range []string{
+		"export VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none",
+		"export LD_LIBRARY_PATH=broken",
+	} {
 		got := finish(t, process(t, "unset HOME XDG_CACHE_HOME; "+setUp, "a.png b.png -g auto"))
 		if got.check(t, exitOK, "no Vulkan", "using the CPU"); strings.Count(got.stderr, "\n") != 1 {
 			t.Errorf("want one line, got %q", got.stderr)
@@ -146,7 +149,11 @@ func terminal(t *testing.T) (*os.File, func() string) {
 
 func TestOnATerminal(t *testing.T) {
 	scratch(t, "in/a.png", "in/b.png")
-	for line, want := range map[string]string{"in out": "1/2", "in/a.png -": "output is a terminal", "- b.png": "input is a terminal"} {
+	for line, want := range map[string]string{
+		"in out":     "1/2",
+		"in/a.png -": "output is a terminal",
+		"- b.png":    "input is a terminal",
+	} {
 		file, shown := terminal(t)
 		Run(t.Context(), slices.Concat(cheap, strings.Fields(line)), file, file, file)
 		if got := shown(); !strings.Contains(got, want) {

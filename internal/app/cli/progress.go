@@ -31,7 +31,8 @@ func (c *console) progress(total int64, unit string) *progress {
 func (p *progress) add(n int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.count += int64(n); p.console != nil && time.Since(p.drawn) >= 100*time.Millisecond {
+	p.count += int64(n)
+	if p.console != nil && time.Since(p.drawn) >= 100*time.Millisecond {
 		p.drawn = time.Now()
 		p.console.status(p.text(p.drawn.Sub(p.started)))
 	}
@@ -50,6 +51,6 @@ func (p *progress) text(elapsed time.Duration) string {
 		return fmt.Sprintf("%d %s, %.1f a second", p.count, p.unit, rate)
 	}
 	left := time.Duration(float64(max(p.total-p.count, 0))/rate+0.5) * time.Second
-	return fmt.Sprintf("[%-*s] %d/%d %s, %.1f a second, %s left",
-		width, strings.Repeat("#", int(width*min(p.count, p.total)/p.total)), p.count, p.total, p.unit, rate, left)
+	bar := strings.Repeat("#", int(width*min(p.count, p.total)/p.total))
+	return fmt.Sprintf("[%-*s] %d/%d %s, %.1f a second, %s left", width, bar, p.count, p.total, p.unit, rate, left)
 }

@@ -71,7 +71,9 @@ func (j *job) report(outcome error) error {
 		s.Error = outcome.Error()
 	}
 	if upscaler := j.opened(); upscaler != nil {
-		s.Device, s.Kernel, s.Timings = upscaler.Device().Name, upscaler.Kernel(), timingsOf(upscaler.Timings())
+		s.Device = upscaler.Device().Name
+		s.Kernel = upscaler.Kernel()
+		s.Timings = timingsOf(upscaler.Timings())
 	}
 	switch {
 	case j.json && j.output == pipe:

@@ -93,7 +93,7 @@ func (t *task) note(message string) { t.console.notef("%s: %s", displayName(t.in
 // sourceFor returns the hint for an input. What we know about its compression comes before --source: the other hints
 // would have the network sharpen the artefacts.
 func (t *task) sourceFor(lossy bool) rr.Source {
-	if !lossy || t.source == rr.SourceCompressed {
+	if !lossy || t.source == rr.SourceCompressed || t.source == rr.SourceAuto {
 		t.use("source")
 	}
 	if lossy {

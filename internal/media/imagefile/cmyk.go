@@ -34,7 +34,8 @@ func (profile inkProfile) rasterOf(img image.Image, err error) (raster.Raster, e
 	if err != nil {
 		return raster.Raster{}, fmt.Errorf("its CMYK profile cannot be used: %w", err)
 	}
-	r := raster.Raster{Plane: frame.Plane{Pix: inks.Pix, Stride: inks.Stride}, Size: inks.Rect.Size(), Channels: 4, Bytes: 1}
+	inPlace := frame.Plane{Pix: inks.Pix, Stride: inks.Stride}
+	r := raster.Raster{Plane: inPlace, Size: inks.Rect.Size(), Channels: 4, Bytes: 1}
 	var ink, light [4]float64
 	for y := range r.Size.Y {
 		for pixel := range slices.Chunk(r.Row(y), 4) {

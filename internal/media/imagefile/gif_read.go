@@ -43,7 +43,7 @@ type gifDescriptor struct {
 
 // gifFlags are
 //
-//	a palette follows: 1 bit | interlaced, in a descriptor: 1 bit | unused here: 3 bits | palette's bits, less one: 3 bits
+//	a palette follows: 1 bit | interlaced, in a descriptor: 1 bit | unused: 3 bits | bits of an index - 1: 3 bits
 type gifFlags byte
 
 func (f gifFlags) paletteBytes() int { return int(f>>7) * 3 << (f&7 + 1) }
@@ -58,6 +58,9 @@ type gifControlBlock struct {
 	Delay      uint16 // in hundredths of a second
 	ClearIndex byte
 }
+
+// gifDisposals has 4 as well, which early encoders wrote for "previous".
+var gifDisposals = map[byte]disposal{gif.DisposalBackground: erase, gif.DisposalPrevious: restore, 4: restore}
 
 func gifConfig(r io.Reader) (image.Config, error) {
 	var h gifHeader
@@ -183,9 +186,7 @@ func (g *gifParser) readImage(data []byte) (rest []byte, err error) {
 	l := layer{area: place.Intersect(image.Rectangle{Max: g.size}), blend: true}
 	frame.shown = l.area.Size()
 	if c := g.control; c != nil {
-		const restoreAsSomeWrite = 4
-		disposals := map[byte]disposal{gif.DisposalBackground: erase, gif.DisposalPrevious: restore, restoreAsSomeWrite: restore}
-		l.delay, l.dispose = delay{int(c.Delay), 100}, disposals[c.Flags>>2&7]
+		l.delay, l.dispose = delay{int(c.Delay), 100}, gifDisposals[c.Flags>>2&7]
 		if c.Flags&1 != 0 {
 			frame.clearIndex = int(c.ClearIndex)
 		}

@@ -15,8 +15,10 @@ import (
 )
 
 func isAVIF(head []byte) bool {
-	isGeneral := startsWith("????ftypmif")(head) // it names its codec among the brands that follow
-	return startsWith("????ftypavif")(head) || isGeneral && bytes.Contains(head[:min(len(head), HeadSize)], []byte("avif"))
+	if startsWith("????ftypmif")(head) { // the general brand, after which it names its codec
+		return bytes.Contains(head[:min(len(head), HeadSize)], []byte("avif"))
+	}
+	return startsWith("????ftypavif")(head)
 }
 
 // parseHEIF reads HEIC and AVIF. libvips decodes the primary picture, crops it and turns it upright. All else is read
@@ -42,6 +44,9 @@ func parseHEIF(s source, p *page) error {
 		properties = tiles[0].properties
 	}
 	p.readHEIFColour(properties)
+	if !slices.ContainsFunc(properties, isStoredAsRGB) {
+		p.judgeBySize(len(s.data))
+	}
 	f.warnOfOtherPictures(p)
 
 	premultiplied := len(f.referredTo("prem")) > 0
@@ -94,6 +99,11 @@ func (p *page) readHEIFGeometry(properties []heifProperty) {
 }
 
 func isColourProperty(property heifProperty) bool { return property.name == "colr" }
+
+// isStoredAsRGB matches the matrix 0, which is the mark of a lossless file.
+func isStoredAsRGB(property heifProperty) bool {
+	return isColourProperty(property) && startsWith("nclx????\x00\x00")(property.data)
+}
 
 // readHEIFColour takes properties that start with "prof" or "rICC" for a profile, or that are
 //
@@ -149,7 +159,8 @@ func (f *heifFile) warnOfOtherPictures(p *page) {
 
 // isAlphaProperty knows the names that AVIF and HEIC have for an alpha channel.
 func isAlphaProperty(p heifProperty) bool {
-	return p.name == "auxC" && (bytes.Contains(p.data, []byte("auxiliary:alpha")) || bytes.Contains(p.data, []byte("auxid:1")))
+	names := func(text string) bool { return bytes.Contains(p.data, []byte(text)) }
+	return p.name == "auxC" && (names("auxiliary:alpha") || names("auxid:1"))
 }
 
 // fillLowBits mends samples of 10 or 12 bits that libvips has only shifted to 16, so that white is white and opaque is

@@ -57,7 +57,7 @@ func (e heifEncoder) describeColour(picture *heifItem, l layout) {
 		picture.properties = append(picture.properties, heifProperty{box: box{name, data}})
 	}
 	picture.properties = slices.DeleteFunc(picture.properties, func(p heifProperty) bool {
-		return isColourProperty(p) && !startsWith("nclx")(p.data)
+		return isColourProperty(p) && !isCodePoints(p)
 	})
 	points, stated := e.page.codePoints()
 	profile := e.profileFor(l)
@@ -68,7 +68,7 @@ func (e heifEncoder) describeColour(picture *heifItem, l layout) {
 	if stated {
 		// libheif's matrix where it names none: BT.601, in the full range.
 		nclx := []byte("nclx\x00\x00\x00\x00\x00\x06\x80")
-		if i := slices.IndexFunc(picture.properties, func(p heifProperty) bool { return startsWith("nclx")(p.data) }); i >= 0 {
+		if i := slices.IndexFunc(picture.properties, isCodePoints); i >= 0 {
 			copy(nclx, picture.properties[i].data)
 			picture.properties = slices.Delete(picture.properties, i, i+1)
 		}
@@ -84,6 +84,8 @@ func (e heifEncoder) describeColour(picture *heifItem, l layout) {
 	rank := func(p heifProperty) int { return slices.Index([]string{"clap", "irot", "imir"}, p.name) }
 	slices.SortStableFunc(picture.properties, func(a, b heifProperty) int { return rank(a) - rank(b) })
 }
+
+func isCodePoints(p heifProperty) bool { return isColourProperty(p) && startsWith("nclx")(p.data) }
 
 func (f *heifFile) removeMetadata() {
 	maps.DeleteFunc(f.items, func(_ int, item *heifItem) bool { return item.kind == "Exif" || item.isXMP() })

@@ -73,7 +73,8 @@ func withChunks(file []byte, chunks ...pngChunk) []byte {
 
 // withSegment inserts one at the start of a JPEG.
 func withSegment(file []byte, marker byte, body ...[]byte) []byte {
-	return slices.Concat(file[:2], slices.Concat(segment{marker: marker, body: slices.Concat(body...)}.pieces()...), file[2:])
+	added := segment{marker: marker, body: slices.Concat(body...)}
+	return slices.Concat(file[:2], slices.Concat(added.pieces()...), file[2:])
 }
 
 func exifBlock(fields tiffdir.Directory) []byte {

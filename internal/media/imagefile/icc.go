@@ -18,7 +18,8 @@ var (
 	iccWhite = [3]int32{63190, 65536, 54061}
 
 	adobePrimaries = primaries{
-		"Compatible with Adobe RGB (1998)", [3][3]int32{{39960, 20389, 1276}, {13453, 41004, 3989}, {9777, 4143, 48796}},
+		"Compatible with Adobe RGB (1998)",
+		[3][3]int32{{39960, 20389, 1276}, {13453, 41004, 3989}, {9777, 4143, 48796}},
 	}
 	adobeCurve = power(563 << 8) // 2.2, as its specification rounds that
 
@@ -76,7 +77,7 @@ func matrixProfile(p primaries, c curve) []byte {
 	}
 	header := make([]byte, headerSize)
 	copy(header, bigEndian(uint32(start+len(values))))
-	copy(header[8:], "\x04\x20\x00\x00mntrRGB XYZ ")            // version, kind of device, its colours, the linking ones
+	copy(header[8:], "\x04\x20\x00\x00mntrRGB XYZ ")            // version, device, colour spaces
 	copy(header[24:], bigEndian([]uint16{2025, 1, 1, 0, 0, 0})) // a fixed date
 	copy(header[36:], "acsp")
 	copy(header[68:], bigEndian(iccWhite))

@@ -93,7 +93,7 @@ func (j *jpegStream) readFrame(s segment) error {
 
 // readScan reads
 //
-//	number of components | each: id, tables | first coefficient | last one | bit to go on from: 4 bits | last bit: 4 bits
+//	number of components | each: id, tables | first coefficient | last one | first bit: 4 bits | last bit: 4 bits
 func (j *jpegStream) readScan(s segment) {
 	c := cursor{data: s.body}
 	ids := c.bytes(2 * c.number(1))
@@ -103,7 +103,9 @@ func (j *jpegStream) readScan(s segment) {
 	}
 	coefficients := uint64(math.MaxUint64) << first &^ (math.MaxUint64 << (last + 1))
 	for id := range slices.Chunk(ids, 2) {
-		i := slices.IndexFunc(j.components, func(c jpegComponent) bool { return c.id == id[0] && c.finished != math.MaxUint64 })
+		i := slices.IndexFunc(j.components, func(c jpegComponent) bool {
+			return c.id == id[0] && c.finished != math.MaxUint64
+		})
 		if i < 0 {
 			continue
 		}
@@ -164,7 +166,8 @@ func (j *jpegStream) goDecodes() bool {
 		return isUsual(luma) && divides && chroma == sampling[2]
 	case 4:
 		outer := sampling[0]
-		return j.hasAdobeSegment && (outer == one || outer == four) && slices.Equal(sampling[1:], []image.Point{one, one, outer})
+		isKnown := (outer == one || outer == four) && slices.Equal(sampling[1:], []image.Point{one, one, outer})
+		return isKnown && j.hasAdobeSegment
 	}
 	return false
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"twofold/internal/media/metadata"
+	"twofold/internal/media/tiffdir"
 )
 
 func parseJPEG(s source, p *page) error {
@@ -56,6 +57,8 @@ func (b *jpegBlocks) add(s segment, p *page) {
 		b.extension = append(b.extension, rest)
 	case holds(markerProfile, jpegProfilePrefix):
 		b.profile = append(b.profile, rest)
+	case holds(markerProfile, jpegMultiPrefix) && listsFurtherPictures(rest):
+		p.warn(metadata.AttachmentNote)
 	case holds(markerPhotoshop, jpegPhotoshopPrefix):
 		b.photoshop = append(b.photoshop, rest)
 	case s.marker == markerComment:
@@ -80,6 +83,29 @@ func (b *jpegBlocks) join(p *page) {
 		}
 	}
 	p.metadata.XMP = metadata.JoinXMP(p.metadata.XMP, extension)
+}
+
+// listsFurtherPictures reports whether the index of a multi-picture file has any after the first, other than previews.
+// Each of its entries has 16 bytes, and starts with
+//
+//	flags: 8 bits | class: 8 bits | kind: 16 bits
+func listsFurtherPictures(index []byte) bool {
+	const entriesTag, entrySize, previewClass = 0xb002, 16, 1
+	file, err := tiffdir.Open(index)
+	if err != nil {
+		return false
+	}
+	fields, _, _ := file.Directory(file.First)
+	entries, classAt := fields[entriesTag].Data, 1
+	if file.LittleEndian {
+		classAt = 2
+	}
+	for at := entrySize + classAt; at < len(entries); at += entrySize {
+		if entries[at] != previewClass {
+			return true
+		}
+	}
+	return false
 }
 
 // joinProfile joins parts that start with their number and their count. It returns an empty profile if one is missing.

@@ -34,6 +34,7 @@ const (
 const (
 	jfifPrefix          = "JFIF\x00"
 	jpegProfilePrefix   = "ICC_PROFILE\x00"
+	jpegMultiPrefix     = "MPF\x00"
 	jpegXMPPrefix       = "http://ns.adobe.com/xap/1.0/\x00"
 	jpegExtensionPrefix = "http://ns.adobe.com/xmp/extension/\x00"
 	jpegPhotoshopPrefix = "Photoshop 3.0\x00"
@@ -118,7 +119,8 @@ func nextMarker(data []byte) int {
 			return len(data)
 		}
 		marker := data[i+1]
-		if isRestart := marker >= markerFirstRestart && marker <= markerLastRestart; marker > 1 && marker != 0xff && !isRestart {
+		isRestart := marker >= markerFirstRestart && marker <= markerLastRestart
+		if marker > 1 && marker != 0xff && !isRestart {
 			return i
 		}
 	}

@@ -63,6 +63,9 @@ func parseJXL(s source, p *page) error {
 	}
 	p.size = h.size
 	p.turnedByDecoder(h.orientation)
+	if h.perceptual {
+		p.judgeBySize(len(s.data))
+	}
 	p.still(func(ctx context.Context) (raster.Raster, error) { return p.decodeJXL(ctx, s.data, h) })
 	return nil
 }
@@ -93,7 +96,7 @@ func (p *page) decodeJXL(ctx context.Context, file []byte, h jxlHeader) (raster.
 	case name != nil && h.perceptual:
 		// An old libjxl gives linear light for a lossy file with a profile. The network expects sRGB.
 		if r.Bytes == 1 {
-			p.warn("this libvips gives its colours only in 8 linear bits, so shadows may show bands; a newer one does better")
+			p.warn("this libvips gives its colours only in 8 linear bits, so shadows may show bands")
 		}
 		linearToSRGB(r)
 	case profileSpace(img.Profile) != "":

@@ -18,7 +18,8 @@ import (
 // photo returns a 37x21 JPEG as a camera held upright and an editor would leave it. exiftool writes its metadata.
 func photo(tb testing.TB) []byte {
 	tb.Helper()
-	thumbnail := imagetest.WriteFile(tb, made(tb, "-resize 8x8 -set comment THUMBNAIL jpg:-"), tb.TempDir(), "small.jpg")
+	small := made(tb, "-resize 8x8 -set comment THUMBNAIL jpg:-")
+	thumbnail := imagetest.WriteFile(tb, small, tb.TempDir(), "small.jpg")
 	return through(tb, made(tb, "jpg:-"), "exiftool -n -o OUT.jpg IN.jpg -ThumbnailImage<="+thumbnail+
 		" -ExifByteOrder=II -Orientation=6 -XMP-tiff:Orientation=6 -ExifImageWidth=37 -ExifImageHeight=21"+
 		" -XMP-exif:ExifImageWidth=37 -XResolution=300 -YResolution=300 -ResolutionUnit=2"+
@@ -76,7 +77,8 @@ func TestMetadataCarriesOverWithoutThePlace(t *testing.T) {
 	for format, tags := range tagsOf(t, files) {
 		expectTags(t, format, tags, map[string]string{
 			"EXIF:Copyright": "Ann", "EXIF:ExposureTime": "0.008", "XMP:Title": "Zoë&co", "XMP:Orientation": "1",
-			"EXIF:ExifImageWidth": "42", "EXIF:ExifImageHeight": "74", "XMP:ExifImageWidth": "42", "EXIF:XResolution": "600",
+			"EXIF:ExifImageWidth": "42", "EXIF:ExifImageHeight": "74", "XMP:ExifImageWidth": "42",
+			"EXIF:XResolution": "600",
 			"EXIF:GPSLatitude": absent, "XMP:GPSLongitude": absent, "IPTC:City": absent, "ExifTool:Warning": absent,
 		})
 		if turn := fmt.Sprint(tags["EXIF:Orientation"]); turn != "1" && turn != absent {
@@ -100,7 +102,8 @@ func TestMetadataIsReadFromEveryFormat(t *testing.T) {
 		files[format], _ = writeWith(t, read(t, file), Options{Format: JPEG, Metadata: metadata.KeepAll})
 	}
 	for format, file := range files {
-		tags := string(through(t, file, "exiftool -n -s3 -EXIF:GPSLatitude -XMP:City -JFIF:XResolution -IPTC:City IN.jpg"))
+		const ask = "exiftool -n -s3 -EXIF:GPSLatitude -XMP:City -JFIF:XResolution -IPTC:City IN.jpg"
+		tags := string(through(t, file, ask))
 		want := "48.5\nSECRETVILLE\n600\n"
 		if holdsIPTC(format) {
 			want += "SECRETVILLE\n"
@@ -144,10 +147,10 @@ func TestLongMetadataInJPEG(t *testing.T) {
 		t.Errorf("%d bytes came back", len(got))
 	}
 
-	exif := exifBlock(tiffdir.Directory{tiffdir.Description: tiffdir.Text(long), tiffdir.Software: tiffdir.Text("kept")})
+	exif := exifBlock(tiffdir.Directory{tiffdir.Description: tiffdir.Text(long), tiffdir.Software: tiffdir.Text("ok")})
 	file, warnings = write(t, read(t, withChunks(made(t, "png24:-"), pngChunk{"eXIf", exif})), JPEG)
 	expectWarnings(t, warnings, "largest fields")
-	if got := through(t, file, "exiftool -b -Software IN.jpg"); string(got) != "kept" {
+	if got := through(t, file, "exiftool -b -Software IN.jpg"); string(got) != "ok" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -157,7 +160,8 @@ func TestResolutionKeepsThePrintedSize(t *testing.T) {
 		source := made(t, "-units PixelsPerInch -density 300x150 "+kind)
 		for _, format := range []Format{PNG, JPEG, TIFF} {
 			file, _ := write(t, scaled(read(t, source), 2, 3), format)
-			got := imagetest.Convert(t, file, "- -units PixelsPerInch -format %[fx:round(resolution.x)]x%[fx:round(resolution.y)] info:")
+			const both = "%[fx:round(resolution.x)]x%[fx:round(resolution.y)]"
+			got := imagetest.Convert(t, file, "- -units PixelsPerInch -format "+both+" info:")
 			if string(got) != "600x450" {
 				t.Errorf("%s as %s: %s to the inch", kind, format, got)
 			}
@@ -176,12 +180,11 @@ func TestPixelsKeepTheirShapeEvenWithoutMetadata(t *testing.T) {
 }
 
 func TestAdobeRGBStatedInEXIFGetsAProfile(t *testing.T) {
-	const profiles = "/usr/share/color/icc/ghostscript/" // Debian's libgs-common
 	source := through(t, made(t, "jpg:-"), "exiftool -n -o OUT.jpg IN.jpg -ColorSpace=65535 -InteropIndex=R03")
 	for _, rule := range []metadata.Rule{metadata.KeepSafe, metadata.KeepNone} {
 		file, _ := writeWith(t, read(t, source), Options{Format: PNG, Metadata: rule})
-		got := imagetest.Convert(t, file, "- -profile "+profiles+"srgb.icc png48:-")
-		want := imagetest.Convert(t, file, "- -strip -profile "+profiles+"a98.icc -profile "+profiles+"srgb.icc png48:-")
+		got := imagetest.Convert(t, file, "- "+toSRGB+" png48:-")
+		want := imagetest.Convert(t, file, "- -strip -profile "+profiles+"a98.icc "+toSRGB+" png48:-")
 		expectClose(t, independent(t, got), independent(t, want), 0.1, 1)
 	}
 }
@@ -197,5 +200,14 @@ func TestNarrowRangeIsKeptOrStretched(t *testing.T) {
 	expectWarnings(t, warnings, "narrow")
 	if got := imagetest.Convert(t, file, "- -depth 8 gray:-"); !bytes.Equal(got, []byte{0, 0, 128, 255}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestFurtherPicturesInAJPEGAreMentioned(t *testing.T) {
+	const preview, secondView = 1, 2
+	for class, want := range map[byte][]string{preview: nil, secondView: {"attached"}} {
+		index := exifBlock(tiffdir.Directory{0xb002: {Type: tiffdir.Undefined, Data: []byte{1: 3, 17: class, 31: 0}}})
+		file := withSegment(made(t, "jpg:-"), markerProfile, []byte(jpegMultiPrefix), index)
+		expectWarnings(t, read(t, file).Warnings, want...)
 	}
 }

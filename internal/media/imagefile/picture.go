@@ -50,6 +50,7 @@ type page struct {
 	layers   []layer // more than one in an animation
 	plays    int     // times that an animation runs; 0 is for ever
 	quality  int
+	squeezed bool     // see judgeBySize
 	warnings []string // decoding may add to them
 
 	grey    bool       // also with alpha, which Go holds as colour
@@ -105,11 +106,22 @@ func (c *clock) advance(d delay) int {
 }
 
 // Lossy reports whether the network should be told to expect artefacts. A file of high quality has so few that being
-// told of them only costs detail.
+// told of them gains nothing.
 func (p *Picture) Lossy() bool {
 	const cleanFrom = 90
-	return p.Quality > 0 && p.Quality < cleanFrom
+	return p.pages[0].squeezed || p.Quality > 0 && p.Quality < cleanFrom
 }
+
+// Clean reports whether the pixels are so near their original that a hint about how that was made still holds. With
+// more artefacts, such a hint has the network sharpen them.
+func (p *Picture) Clean() bool {
+	const spotlessFrom = 96
+	return !p.Lossy() && (p.Quality == 0 || p.Quality >= spotlessFrom)
+}
+
+// judgeBySize is for a lossy file whose header tells no quality. Up to 3 bits a pixel, the hint for compressed
+// pictures does better on HEIC, AVIF and JPEG XL than none.
+func (p *page) judgeBySize(fileSize int) { p.squeezed = 8*float64(fileSize) < 3*area(p.size) }
 
 // Sizes returns the size of each page. A picture without pages has one.
 func (p *Picture) Sizes() []image.Point { return p.sizes }

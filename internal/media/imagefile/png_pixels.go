@@ -42,7 +42,8 @@ func (m *pngImage) decode(context.Context) (raster.Raster, error) {
 // filteredBytes returns the length of the unpacked data: each row's samples, and a byte that names its filter.
 func (m *pngImage) filteredBytes() float64 {
 	h := m.header
-	samples := layout{grey: h.ColourType&pngColour == 0 || h.ColourType&pngPalette != 0, alpha: h.ColourType&pngAlpha != 0}
+	isSingle := h.ColourType&pngColour == 0 || h.ColourType&pngPalette != 0
+	samples := layout{grey: isSingle, alpha: h.ColourType&pngAlpha != 0}
 	// A pass holds every step-th pixel from its start on.
 	passes := []struct{ start, step image.Point }{{step: image.Pt(1, 1)}}
 	if h.Interlaced != 0 {

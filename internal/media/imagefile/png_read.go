@@ -22,7 +22,8 @@ func parsePNG(s source, p *page) error {
 		return errCutOff
 	}
 	var whole pngImage
-	if _, err := binary.Decode(chunks[0].data, binary.BigEndian, &whole.header); err != nil || chunks[0].name != "IHDR" {
+	_, err := binary.Decode(chunks[0].data, binary.BigEndian, &whole.header)
+	if err != nil || chunks[0].name != "IHDR" {
 		return errors.New("it does not start with a header")
 	}
 	p.size = whole.size()

@@ -51,7 +51,8 @@ const fade = "-alpha set -channel A -fx i/w +channel "
 // kinds are the ways in which other programs save pictures.
 var kinds = []string{
 	"png24:-", "png48:-", "-interlace PNG " + fade + "png64:-", fade + "png8:-", "-colorspace Gray " + fade + "png:-",
-	"-sampling-factor 2x2 jpg:-", "-sampling-factor 2x1 jpg:-", "-sampling-factor 1x2 jpg:-", "-sampling-factor 4x1 jpg:-",
+	"-sampling-factor 2x2 jpg:-", "-sampling-factor 2x1 jpg:-",
+	"-sampling-factor 1x2 jpg:-", "-sampling-factor 4x1 jpg:-",
 	"-interlace JPEG jpg:-", "-colorspace Gray jpg:-", "-colorspace CMYK jpg:-",
 	"webp:-", fade + "webp:-", fade + "-define webp:lossless=true webp:-",
 	"gif:-", "-interlace GIF " + fade + "gif:-", patches + "gif:-",
@@ -83,13 +84,14 @@ func TestRoundedKinds(t *testing.T) {
 }
 
 func TestBMPRunsOfFourBits(t *testing.T) {
-	// Three of 1 2 1, and five literals padded to a word. Then a skip over the next row's start, and a run past the edge.
+	// Three of 1 2 1, and five literals padded to a word. Then a skip into the next row, and a run past its edge.
 	runs := "\x03\x12\x00\x05\x34\x56\x70\x00\x00\x00" + "\x00\x02\x06\x00\x09\x89\x00\x01"
 	var palette [][4]byte
 	for i := range byte(16) {
 		palette = append(palette, [4]byte{i})
 	}
-	r, err := bmpPixels{bmpInfo{Width: 8, Height: 2, Bits: 4, Compression: bmpRuns4}, []byte(runs)}.decodeIndexed(palette)
+	info := bmpInfo{Width: 8, Height: 2, Bits: 4, Compression: bmpRuns4}
+	r, err := bmpPixels{info, []byte(runs)}.decodeIndexed(palette)
 	for i, want := range []byte{0, 0, 0, 0, 0, 0, 8, 9, 1, 2, 1, 3, 4, 5, 6, 7} {
 		if err != nil || r.Pix[4*i] != want {
 			t.Fatalf("got %v, %v", r.Pix, err)
@@ -98,15 +100,17 @@ func TestBMPRunsOfFourBits(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
+	rgb, cmyk := made(t, "tiff:-"), made(t, "-colorspace CMYK tiff:-")
 	for cause, file := range map[string][]byte{
-		"raw file":  withFields(t, made(t, "tiff:-"), tiffdir.Directory{tiffdir.DNGVersion: tiffdir.Shorts(1)}),
-		"not CMYK":  withFields(t, made(t, "-colorspace CMYK tiff:-"), tiffdir.Directory{tiffdir.InkSet: tiffdir.Shorts(2)}),
-		"in depth":  withFields(t, made(t, "tiff:-"), tiffdir.Directory{tiffdir.BitsPerSample: tiffdir.Shorts(5, 6, 5)}),
+		"raw file":  withFields(t, rgb, tiffdir.Directory{tiffdir.DNGVersion: tiffdir.Shorts(1)}),
+		"not CMYK":  withFields(t, cmyk, tiffdir.Directory{tiffdir.InkSet: tiffdir.Shorts(2)}),
+		"in depth":  withFields(t, rgb, tiffdir.Directory{tiffdir.BitsPerSample: tiffdir.Shorts(5, 6, 5)}),
 		"8 bits":    bytes.Replace(made(t, "jpg:-"), []byte("\xff\xc0\x00\x11\x08"), []byte("\xff\xc1\x00\x11\x0c"), 1),
 		"animation": through(t, made(t, patches+"gif:-"), "cjxl IN.gif OUT.jxl"),
 		"OpenEXR":   []byte("\x76\x2f\x31\x01"),
 	} {
-		if err := decodeAll(file, math.MaxInt64); !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), cause) {
+		err := decodeAll(file, math.MaxInt64)
+		if !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", cause, err)
 		}
 	}
@@ -122,7 +126,8 @@ func TestOrientationIsAppliedOnce(t *testing.T) {
 	// What a camera stores for each orientation, and ImageMagick's name for it.
 	for i, c := range []struct{ store, name string }{
 		{"", "TopLeft"}, {"-flop", "TopRight"}, {"-rotate 180", "BottomRight"}, {"-flip", "BottomLeft"},
-		{"-transpose", "LeftTop"}, {"-rotate 270", "RightTop"}, {"-transverse", "RightBottom"}, {"-rotate 90", "LeftBottom"},
+		{"-transpose", "LeftTop"}, {"-rotate 270", "RightTop"},
+		{"-transverse", "RightBottom"}, {"-rotate 90", "LeftBottom"},
 	} {
 		exif := exifBlock(tiffdir.Directory{tiffdir.Orientation: tiffdir.Shorts(i + 1)})
 		stored := read(t, made(t, c.store+" png24:-"))
@@ -184,15 +189,19 @@ func TestQuality(t *testing.T) {
 	}
 }
 
+const (
+	profiles = "/usr/share/color/icc/ghostscript/" // Debian's libgs-common
+	toSRGB   = "-profile " + profiles + "srgb.icc"
+)
+
 func TestCMYKGoesThroughItsProfile(t *testing.T) {
-	const profiles = "/usr/share/color/icc/ghostscript/" // Debian's libgs-common
 	for _, format := range []string{"-quality 100 jpg:-", "tiff:-", "-depth 16 tiff:-"} {
 		file := made(t, "-profile "+profiles+"srgb.icc -profile "+profiles+"default_cmyk.icc "+format)
 		p := read(t, file)
 		if p.pages[0].profile != nil {
 			t.Error("the CMYK profile stays on RGB pixels")
 		}
-		want := imagetest.Convert(t, file, "- -intent relative -black-point-compensation -profile "+profiles+"srgb.icc png24:-")
+		want := imagetest.Convert(t, file, "- -intent relative -black-point-compensation "+toSRGB+" png24:-")
 		want = imagetest.Pixels(t, want, "")
 		expectClose(t, pixels(t, p), want, 1, 16)
 	}

@@ -19,8 +19,7 @@ type tgaHeader struct {
 	EntryBits                     byte
 	X, Y, Width, Height           uint16
 	Bits                          byte
-	// Flags are: interleaved: 2 bits | the top row comes first: 1 bit | the right pixel does: 1 bit | bits of alpha: 4 bits
-	Flags byte
+	Flags                         byte // interleaved: 2 bits | top row first: 1 bit | right pixel first: 1 bit | bits of alpha: 4 bits
 }
 
 const (
@@ -56,7 +55,12 @@ func parseTGA(s source, p *page) error {
 		return errCutOff
 	}
 	// Versions of ImageMagick differ in whether they turn the rows, so it is told that they need no turning.
-	orientations := map[byte]metadata.Orientation{tgaTopFirst: 1, tgaTopFirst | tgaRightFirst: 2, tgaRightFirst: 3, 0: 4}
+	orientations := map[byte]metadata.Orientation{
+		tgaTopFirst:                 1,
+		tgaTopFirst | tgaRightFirst: 2,
+		tgaRightFirst:               3,
+		0:                           4,
+	}
 	p.orientation = orientations[h.Flags&(tgaTopFirst|tgaRightFirst)]
 	s.data[headerSize-1] = h.Flags&^tgaRightFirst | tgaTopFirst
 

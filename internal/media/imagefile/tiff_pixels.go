@@ -58,7 +58,8 @@ func newTIFFPixels(s source, file *tiffdir.File, fields tiffdir.Directory, p *pa
 		return nil, err
 	}
 	t.findAlpha(s.SeparateAlpha)
-	p.grey, p.deep = t.photometric == tiffWhiteIsZero || t.photometric == tiffGrey, t.bits > 8 || t.photometric == tiffLab
+	p.grey = t.photometric == tiffWhiteIsZero || t.photometric == tiffGrey
+	p.deep = t.bits > 8 || t.photometric == tiffLab
 	if t.inks = p.takeInkProfile(); t.photometric == tiffLab {
 		p.profile = nil // it becomes sRGB
 	}
@@ -128,8 +129,8 @@ func (t *tiffPixels) loader() *vips.Loader {
 	if isPlain && slices.Contains(depths[[2]int{t.photometric, t.samples}], t.bits) {
 		return nil
 	}
-	// libvips's own loader takes whole bytes, and fewer bits for one sample alone. Older ones refuse tiles in planes, and
-	// give plain YCbCr as it is stored.
+	// libvips's own loader takes whole bytes, and fewer bits for one sample alone. Older ones refuse tiles in planes,
+	// and give plain YCbCr as it is stored.
 	isOdd := t.bits%8 != 0 && (t.samples > 1 || 8%t.bits != 0) || t.bits == 24 || format == float && t.bits < 32
 	isJPEG := t.compression == tiffJPEG || t.compression == tiffOldJPEG
 	if isOdd || inPlanes && t.fields.Has(tiffdir.TileWidth) || t.photometric == tiffYCbCr && !isJPEG {

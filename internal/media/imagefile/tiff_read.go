@@ -94,7 +94,8 @@ func tiffPages(file *tiffdir.File, data []byte) ([]tiffdir.Directory, error) {
 	const isPreview, isMask = 1, 4
 	isNoPage := func(d tiffdir.Directory) bool { return d.Int(tiffdir.SubfileType, 0)&(isPreview|isMask) != 0 }
 	first := all[0]
-	if first.Has(tiffdir.DNGVersion) || string(data[8:10]) == "CR" || isNoPage(first) && first.Has(tiffdir.SubDirectories) {
+	isCanonRaw := startsWith("II*\x00\x10\x00\x00\x00CR")(data)
+	if isCanonRaw || first.Has(tiffdir.DNGVersion) || isNoPage(first) && first.Has(tiffdir.SubDirectories) {
 		return nil, unsupportedError("it is a camera's raw file, of which only the preview could be read")
 	}
 	if pages := slices.DeleteFunc(all, isNoPage); len(pages) > 0 {

@@ -73,7 +73,7 @@ func TestTIFFKinds(t *testing.T) {
 	t.Setenv("PATH", "")
 	for kind, file := range files {
 		err := decodeAll(file, math.MaxInt64)
-		if errors.Is(err, vips.ErrMissing) != kind.needsVips || kind.needsVips && !strings.Contains(err.Error(), "install") {
+		if errors.Is(err, vips.ErrMissing) != kind.needsVips || err != nil && !kind.needsVips {
 			t.Errorf("%s without libvips: %v", kind.options, err)
 		}
 	}
@@ -112,7 +112,8 @@ func samplesTIFF(format int, samples any, count int) []byte {
 	var w tiffdir.Writer
 	end := tiffdir.HeaderSize + len(data)
 	return slices.Concat(w.Header(end), data, w.Encode(tiffdir.Directory{
-		tiffdir.Width: tiffdir.Longs(count), tiffdir.Height: tiffdir.Longs(1), tiffdir.Photometric: tiffdir.Shorts(tiffGrey),
+		tiffdir.Width: tiffdir.Longs(count), tiffdir.Height: tiffdir.Longs(1),
+		tiffdir.Photometric:   tiffdir.Shorts(tiffGrey),
 		tiffdir.BitsPerSample: tiffdir.Shorts(8 * len(data) / count), tiffdir.SampleFormat: tiffdir.Shorts(format),
 		tiffdir.StripOffsets: tiffdir.Longs(tiffdir.HeaderSize), tiffdir.StripByteCounts: tiffdir.Longs(len(data)),
 	}, end, 0))

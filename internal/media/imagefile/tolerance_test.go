@@ -172,12 +172,14 @@ func TestIrregularBMP(t *testing.T) {
 	}, map[string][]byte{"cut off": without(file, 2)})
 
 	runs := made(t, "-colors 100 -compress rle bmp3:-")
-	expectVariants(t, runs, map[string][]byte{"no end": without(runs, 4)}, map[string][]byte{"cut off": without(runs, 20)})
+	harmless := map[string][]byte{"runs without an end": without(runs, 4)}
+	expectVariants(t, runs, harmless, map[string][]byte{"runs cut off": without(runs, 20)})
 }
 
 func TestHugeClaimsTakeNoMemory(t *testing.T) {
 	const side = 15000
 	big, little := bigEndian([]uint16{side, side}), binary.LittleEndian.AppendUint32(nil, side<<16|side)
+	wide := binary.LittleEndian.AppendUint32(nil, side)
 	sides := tiffdir.Directory{tiffdir.Width: tiffdir.Longs(side), tiffdir.Height: tiffdir.Longs(side)}
 	chunks, _ := splitPNG(made(t, "png24:-"))
 	copy(chunks[0].data, bigEndian([]uint32{side, side}))
@@ -188,7 +190,7 @@ func TestHugeClaimsTakeNoMemory(t *testing.T) {
 		"JPEG":           with(changed(jpeg, bytes.Index(jpeg, []byte{0xff, markerProgressive})+5, big...), padding),
 		"GIF frame":      with(changed(gif, bytes.Index(gif, []byte(gifControl))+13, little...), padding),
 		"GIF screen":     changed(gif, 6, little...),
-		"BMP":            with(changed(made(t, "bmp3:-"), 18, little[0], little[1], 0, 0, little[0], little[1]), padding),
+		"BMP":            with(changed(made(t, "bmp3:-"), 18, slices.Concat(wide, wide)...), padding),
 		"TGA":            with(changed(made(t, "-compress rle tga:-"), 12, little...), padding),
 		"TIFF":           with(withFields(t, made(t, "-compress zip tiff:-"), sides), padding),
 		"TIFF, unpacked": with(withFields(t, made(t, "-compress none tiff:-"), sides), padding+padding+padding+padding),

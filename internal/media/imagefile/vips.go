@@ -144,7 +144,9 @@ func (b bands) spread() (least, most, outside float64) {
 }
 
 // saveWithVips encodes the given channels of r by an operation of libvips, at the output's quality.
-func (o *output) saveWithVips(r raster.Raster, l layout, profile []byte, operation string, options ...string) ([]byte, error) {
+func (o *output) saveWithVips(
+	r raster.Raster, l layout, profile []byte, operation string, options ...string,
+) ([]byte, error) {
 	rowBytes := l.rowBytes(r)
 	img := vips.Image{Size: r.Size, Bands: l.channels(), Samples: make([]byte, rowBytes*r.Size.Y), Profile: profile}
 	raster.EachRow(r.Size.Y, func(y int) { l.pack(img.Samples[y*rowBytes:][:rowBytes], r, y) })

@@ -89,7 +89,7 @@ func TestCodePointsBecomeAProfileOrAChunk(t *testing.T) {
 	for _, format := range []Format{PNG, AVIF} {
 		file, warnings := write(t, hdr, format)
 		got := through(t, file, "exiftool -n -s3 -ColorPrimaries -TransferCharacteristics IN."+string(format))
-		if slices.ContainsFunc(warnings, func(w string) bool { return strings.Contains(w, "look") }) || string(got) != "9\n16\n" {
+		if strings.Contains(fmt.Sprint(warnings), "look") || string(got) != "9\n16\n" {
 			t.Errorf("%s states %q", format, got)
 		}
 	}

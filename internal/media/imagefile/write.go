@@ -84,7 +84,8 @@ func (p *Picture) Fits(options Options) error {
 	case !hasPages && p.Count > 1 && !c.animates:
 		return fmt.Errorf("%s cannot hold the %d frames of an animation: write PNG, WebP or GIF", c.name, p.Count)
 	case max(p.Size.X, p.Size.Y) > c.maxSide:
-		return fmt.Errorf("%s holds at most %d pixels a side, not %dx%d: write PNG", c.name, c.maxSide, p.Size.X, p.Size.Y)
+		return fmt.Errorf("%s holds at most %d pixels a side, not %dx%d: write PNG",
+			c.name, c.maxSide, p.Size.X, p.Size.Y)
 	}
 	name := c.name
 	if c.format == WebP && options.Quality > 0 {

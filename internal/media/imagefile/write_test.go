@@ -24,7 +24,8 @@ import (
 func TestLosslessFormatsKeepChannelsAndDepth(t *testing.T) {
 	const deep = "-depth 16 -blur 0x1 "
 	for want, kind := range map[string]string{
-		"srgb 8": "png24:-", "srgba 8": fade + "png32:-", "srgb 16": deep + "png48:-", "srgba 16": deep + fade + "png64:-",
+		"srgb 8": "png24:-", "srgba 8": fade + "png32:-",
+		"srgb 16": deep + "png48:-", "srgba 16": deep + fade + "png64:-",
 		"gray 8": "-colorspace Gray png:-", "graya 8": "-colorspace Gray " + fade + "png:-",
 		"gray 16": deep + "-colorspace Gray png:-", "graya 16": deep + "-colorspace Gray " + fade + "png:-",
 	} {

@@ -55,7 +55,8 @@ func describesStorage(tag tiffdir.Tag) bool {
 	isOldJPEG := tag >= tiffdir.FirstOldJPEGTag && tag <= tiffdir.LastOldJPEGTag
 	return isOldJPEG || tag >= tiffdir.DNGVersion || slices.Contains([]tiffdir.Tag{
 		tiffdir.BitsPerSample, tiffdir.Compression, tiffdir.Photometric, tiffdir.SamplesPerPixel, tiffdir.Planar,
-		tiffdir.StripOffsets, tiffdir.StripByteCounts, tiffdir.RowsPerStrip, tiffdir.TileOffsets, tiffdir.TileByteCounts,
+		tiffdir.StripOffsets, tiffdir.StripByteCounts, tiffdir.RowsPerStrip,
+		tiffdir.TileOffsets, tiffdir.TileByteCounts,
 		tiffdir.TileWidth, tiffdir.TileHeight, tiffdir.SubDirectories, tiffdir.YCbCrSubsampling,
 		tiffdir.XMP, tiffdir.IPTC, tiffdir.Photoshop, tiffdir.Profile,
 	}, tag)
@@ -233,9 +234,8 @@ func (e *editor) exif(x EXIF) EXIF {
 	}
 	first := cloneDeeply(x.fields)
 	camera := first[tiffdir.EXIF].Directory
-	e.removePlace(first)
-	e.removePlace(camera)
-	if e.located && camera.Has(tiffdir.MakerNote) { // several makers repeat the place in there, each in its own way
+	// With a position from GPS, several makers also name the place in their notes, each in its own way.
+	if e.removePlace(first) && camera.Has(tiffdir.MakerNote) {
 		delete(camera, tiffdir.MakerNote)
 		e.note("the camera maker's own notes are left out, since they may name the place")
 	}
@@ -246,14 +246,16 @@ func (e *editor) exif(x EXIF) EXIF {
 	return EXIF{fields: first, littleEndian: x.littleEndian}
 }
 
-func (e *editor) removePlace(d tiffdir.Directory) {
+// removePlace reports whether it removed a position. Cameras write the directory even when they have none.
+func (e *editor) removePlace(d tiffdir.Directory) bool {
 	const latitude, longitude = 2, 4
-	gps := d[tiffdir.GPS].Directory
-	if e.Rule == KeepSafe {
-		delete(d, tiffdir.GPS)
-		// Cameras write this directory even when they have no position, which is not worth a line.
-		e.located = e.located || gps.Has(latitude) || gps.Has(longitude)
+	if e.Rule != KeepSafe {
+		return false
 	}
+	gps := d[tiffdir.GPS].Directory
+	delete(d, tiffdir.GPS)
+	delete(d[tiffdir.EXIF].Directory, tiffdir.GPS) // where it does not belong
+	return (gps.Has(latitude) || gps.Has(longitude)) && e.dropsPlace()
 }
 
 // correctSizes rewrites those fields of a directory that count pixels.

@@ -16,7 +16,10 @@ var (
 	previewDatasets = []dataset{{2, 200}, {2, 201}, {2, 202}}
 )
 
-const datasetMarker = 0x1c
+const (
+	datasetMarker = 0x1c
+	datasetHeader = 5 // bytes
+)
 
 func (e *editor) iptc(data []byte) (kept []byte) {
 	for len(bytes.Trim(data, "\x00")) > 0 {
@@ -26,8 +29,8 @@ func (e *editor) iptc(data []byte) (kept []byte) {
 			break
 		}
 		name := dataset(data[1:])
-		isPlace := slices.Contains(placeDatasets, name)
-		if !(isPlace && e.dropsPlace()) && !slices.Contains(previewDatasets, name) {
+		isPlace := slices.Contains(placeDatasets, name) && length > datasetHeader
+		if (!isPlace || !e.dropsPlace()) && !slices.Contains(previewDatasets, name) {
 			kept = append(kept, data[:length]...)
 		}
 		data = data[length:]
@@ -41,13 +44,13 @@ func (e *editor) iptc(data []byte) (kept []byte) {
 //
 // If the top bit of the length is set, the rest of it counts the bytes of a longer length that follows.
 func datasetLength(data []byte) int {
-	const headerSize, longer = 5, 0x8000
-	if len(data) < headerSize || data[0] != datasetMarker {
+	const longer = 0x8000
+	if len(data) < datasetHeader || data[0] != datasetMarker {
 		return 0
 	}
-	start, length := headerSize, int(binary.BigEndian.Uint16(data[3:]))
-	if length == longer|4 && len(data) >= headerSize+4 {
-		start, length = headerSize+4, int(binary.BigEndian.Uint32(data[headerSize:]))
+	start, length := datasetHeader, int(binary.BigEndian.Uint16(data[3:]))
+	if length == longer|4 && len(data) >= datasetHeader+4 {
+		start, length = datasetHeader+4, int(binary.BigEndian.Uint32(data[datasetHeader:]))
 	} else if length >= longer {
 		return 0
 	}

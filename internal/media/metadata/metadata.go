@@ -59,8 +59,13 @@ func (s Set) After(c Change) (Set, []string) {
 	if c.Rule == KeepNone {
 		return Set{Resolution: e.resolution.shapeOnly()}, nil
 	}
-	after := Set{Resolution: e.resolution, XMP: e.xmp(s.XMP), IPTC: e.iptc(s.IPTC), Texts: e.texts(s.Texts)}
-	after.EXIF = e.exif(s.EXIF) // last, since it needs to know whether any of them had a place
+	after := Set{
+		EXIF:       e.exif(s.EXIF),
+		XMP:        e.xmp(s.XMP),
+		IPTC:       e.iptc(s.IPTC),
+		Texts:      e.texts(s.Texts),
+		Resolution: e.resolution,
+	}
 	if e.located {
 		e.note("the place where it was taken is left out; --metadata all keeps it")
 	}

@@ -24,10 +24,11 @@ func TestXMPIsEditedInEveryFormOfProperty(t *testing.T) {
 	}{
 		{` t:Orientation = '6' t:Make="a &amp; b > c">`, ` t:Orientation = '1' t:Make="a &amp; b > c">`, 0},
 		{`><t:ImageWidth>40</t:ImageWidth> <!-- kept -->`, `><t:ImageWidth>80</t:ImageWidth> <!-- kept -->`, 0},
-		{` t:XResolution="3000/10" p:FullPanoWidthPixels="90">`, ` t:XResolution="6000/10" p:FullPanoWidthPixels="180">`, 0},
+		{` t:XResolution="3000/10">`, ` t:XResolution="6000/10">`, 0},
+		{` p:FullPanoWidthPixels="90">`, ` p:FullPanoWidthPixels="180">`, 0},
 		{` gps:Orientation="6">`, ` gps:Orientation="6">`, 0},
 		{` gps:GpsLongtitude="+2.5" t:Make="x">`, ` t:Make="x">`, 1},
-		{`><gps:LocationCreated><rdf:li gps:Name="x"><t:Make/></rdf:li></gps:LocationCreated><t:Make/>`, `><t:Make/>`, 1},
+		{`><gps:Location><rdf:li gps:Name="x"><t:Make/></rdf:li></gps:Location><t:Make/>`, `><t:Make/>`, 1},
 		{`><gps:Thumbnails>old</gps:Thumbnails>`, `>`, 0},
 	} {
 		got, notes := Set{XMP: []byte(packet(c.before))}.After(doubled)
@@ -38,7 +39,8 @@ func TestXMPIsEditedInEveryFormOfProperty(t *testing.T) {
 }
 
 func TestWhatCannotBeCheckedForAPlaceIsLeftOut(t *testing.T) {
-	got, notes := Set{XMP: []byte(packet(`><gps:City>x`)), IPTC: []byte("\x1c\x02\x19\x00\x01k\x1c\x02\x5a\x00\x09x")}.After(doubled)
+	keywordThenCutCity := []byte("\x1c\x02\x19\x00\x01k\x1c\x02\x5a\x00\x09x")
+	got, notes := Set{XMP: []byte(packet(`><gps:City>x`)), IPTC: keywordThenCutCity}.After(doubled)
 	if got.XMP != nil || string(got.IPTC) != "\x1c\x02\x19\x00\x01k" || len(notes) != 3 {
 		t.Errorf("got %q and %q, with notes %q", got.XMP, got.IPTC, notes)
 	}
@@ -89,14 +91,16 @@ func TestMakerNoteStaysWhereItWasUnlessThereIsAPlace(t *testing.T) {
 		t.Errorf("it moved, or its byte order changed: %q", after)
 	}
 	const latitude = 2
-	located := cameraBlock(tiffdir.Directory{tiffdir.GPS: {Directory: tiffdir.Directory{latitude: tiffdir.Fraction(48)}}})
+	position := tiffdir.Directory{latitude: tiffdir.Fraction(48)}
+	located := cameraBlock(tiffdir.Directory{tiffdir.GPS: {Directory: position}})
 	if _, after := edited(t, located, doubled); bytes.Contains(after, []byte(makerNote)) {
 		t.Error("it was kept beside a place")
 	}
 }
 
 func TestFieldsThatCountPixelsFollowTheTurn(t *testing.T) {
-	exif, _ := edited(t, cameraBlock(tiffdir.Directory{}), Change{Orientation: 6, From: image.Pt(30, 40), To: image.Pt(60, 80)})
+	turned := Change{Orientation: 6, From: image.Pt(30, 40), To: image.Pt(60, 80)}
+	exif, _ := edited(t, cameraBlock(tiffdir.Directory{}), turned)
 	camera := exif.fields[tiffdir.EXIF].Directory
 	subject, sensor := camera[tiffdir.SubjectArea].Ints(), camera[tiffdir.FocalPlaneXResolution].Float()
 	if !slices.Equal(subject, []int{38, 10, 12, 8}) || sensor != 2001 {
@@ -114,14 +118,15 @@ func TestOrientationsCompose(t *testing.T) {
 }
 
 func TestResolutionAfterAChange(t *testing.T) {
+	perInch := func(x, y float64) Resolution { return PixelsPer(Inch, x, y) }
 	for _, c := range []struct {
 		name          string
 		before, after Resolution
 		change        Change
 	}{
-		{"rounded sides", Resolution{X: 100, Y: 100}, Resolution{X: 160, Y: 160}, Change{From: image.Pt(5, 3), To: image.Pt(8, 5)}},
-		{"turned", Resolution{X: 200, Y: 100}, Resolution{X: 200, Y: 400}, Change{Orientation: 6, From: doubled.From, To: doubled.To}},
-		{"made square", Resolution{X: 27, Y: 32, Relative: true}, Resolution{}, Change{From: image.Pt(72, 48), To: image.Pt(192, 108)}},
+		{"rounded sides", perInch(100, 100), perInch(160, 160), Change{From: image.Pt(5, 3), To: image.Pt(8, 5)}},
+		{"turned", perInch(200, 100), perInch(200, 400), Change{Orientation: 6, From: doubled.From, To: doubled.To}},
+		{"squared", PixelsPer(NoUnit, 27, 32), Resolution{}, Change{From: image.Pt(72, 48), To: image.Pt(192, 108)}},
 		{"not stated", Resolution{}, Resolution{}, Change{From: doubled.From, To: image.Pt(80, 30)}},
 	} {
 		if got := c.before.after(c.change); got != c.after {

@@ -26,7 +26,7 @@ var attachment = regexp.MustCompile(`^http://ns\.google\.com/photos/(1\.0/(conta
 	`1\.0/camera/(MotionPhoto|MicroVideo))`)
 
 // AttachmentNote says that such things are lost.
-const AttachmentNote = "what is attached to it, such as an HDR gain map, a depth map or a clip, is left out"
+const AttachmentNote = "what is attached to it, such as an HDR gain map, a second view or a clip, is left out"
 
 func (e *editor) xmp(packet []byte) []byte {
 	packet = bytes.TrimRight(packet, "\x00")
@@ -43,6 +43,8 @@ func (e *editor) xmp(packet []byte) []byte {
 
 func (e *editor) dropsProperty(name xml.Name) bool {
 	switch {
+	case name.Local == "GPSVersionID": // cameras write it without any position
+		return e.Rule == KeepSafe
 	case placeName.MatchString(name.Local):
 		return e.dropsPlace()
 	case name.Space == gainMapSchema || attachment.MatchString(name.Space+name.Local):

@@ -83,7 +83,8 @@ func (l *layout) addDirectory(d Directory, next int) int {
 		if f.Directory != nil {
 			f = Longs(l.addDirectory(f.Directory, 0))
 		}
-		table = append(table, slices.Concat(l.short(int(tag)), l.short(int(f.Type)), l.long(f.Len()), l.addValues(f))...)
+		entry := slices.Concat(l.short(int(tag)), l.short(int(f.Type)), l.long(f.Len()), l.addValues(f))
+		table = append(table, entry...)
 	}
 	l.put(offset, append(table, l.long(next)...))
 	return offset

@@ -115,7 +115,8 @@ func (img Image) pieces() [][]byte {
 	}
 	const layout = `<?xml version="1.0"?><root xmlns="http://www.vips.ecs.soton.ac.uk/vips/8.0.0">` +
 		`<meta><field type="VipsBlob" name="%s">%s</field></meta></root>`
-	return [][]byte{start, img.Samples, fmt.Appendf(nil, layout, profileField, base64.StdEncoding.EncodeToString(img.Profile))}
+	fields := fmt.Appendf(nil, layout, profileField, base64.StdEncoding.EncodeToString(img.Profile))
+	return [][]byte{start, img.Samples, fields}
 }
 
 // Sample returns the i-th sample.
