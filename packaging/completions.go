@@ -23,7 +23,8 @@ func bashCompletion(all []option) string {
 	for _, o := range all {
 		flags = append(flags, "--"+o.long)
 		if len(o.choices) > 0 {
-			fmt.Fprintf(&cases, "\t%s) words=%s ;;\n", strings.Join(o.spellings(), " | "), quote(strings.Join(o.choices, " ")))
+			words := quote(strings.Join(o.choices, " "))
+			fmt.Fprintf(&cases, "\t%s) words=%s ;;\n", strings.Join(o.spellings(), " | "), words)
 		}
 	}
 	return fmt.Sprintf(bashLayout, &cases, quote(strings.Join(flags, " ")))

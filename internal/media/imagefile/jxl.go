@@ -143,13 +143,14 @@ func (e jxlEncoder) add(r raster.Raster, _ delay) error {
 	if level := findBox(theirs, "jxll"); level != nil { // it must come next
 		boxes = append(boxes, box{"jxll", level})
 	}
-	boxes = append(boxes, box{"free", []byte(e.options.Seal)})
 	if exif := e.exifAndResolution(); exif != nil {
 		boxes = append(boxes, box{"Exif", append(make([]byte, 4), exif...)})
 	}
 	if e.metadata.XMP != nil {
 		boxes = append(boxes, box{"xml ", e.metadata.XMP})
 	}
+	// The seal follows the metadata, so that removing that is not taken for a cut.
+	boxes = append(boxes, box{"free", []byte(e.options.Seal)})
 	boxes = append(boxes, slices.DeleteFunc(theirs, func(b box) bool { return !isCodestream(b) })...)
 	e.put([]byte(jxlFileSignature), joinBoxes(boxes...))
 	return nil

@@ -34,9 +34,18 @@ func (m *pngImage) decode(context.Context) (raster.Raster, error) {
 		return raster.Raster{}, errCutOff
 	}
 	reader, writer := io.Pipe()
-	defer reader.Close()
-	go func() { writer.CloseWithError(m.writeTidily(writer)) }()
-	return rasterOf(png.Decode(reader))
+	unpacked := make(chan error, 1)
+	go func() {
+		err := m.writeTidily(writer)
+		writer.CloseWithError(err)
+		unpacked <- err
+	}()
+	img, err := png.Decode(reader)
+	reader.Close()
+	if cause := <-unpacked; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+		err = cause // the decoder only sees that pixels are missing
+	}
+	return rasterOf(img, err)
 }
 
 // filteredBytes returns the length of the unpacked data: each row's samples, and a byte that names its filter.

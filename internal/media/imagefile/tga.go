@@ -12,14 +12,16 @@ import (
 	"twofold/internal/pixels/raster"
 )
 
-// tgaHeader starts a TGA file. A label, the palette and the pixels follow.
+// tgaHeader starts a TGA file. A label, the palette and the pixels follow. Its flags are
+//
+//	interleaved: 2 bits | the top row comes first: 1 bit | the right pixel does: 1 bit | bits of alpha: 4 bits
 type tgaHeader struct {
 	LabelLength, HasPalette, Kind byte
 	FirstEntry, Entries           uint16
 	EntryBits                     byte
 	X, Y, Width, Height           uint16
 	Bits                          byte
-	Flags                         byte // interleaved: 2 bits | top row first: 1 bit | right pixel first: 1 bit | bits of alpha: 4 bits
+	Flags                         byte
 }
 
 const (

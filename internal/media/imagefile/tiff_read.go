@@ -59,6 +59,9 @@ func parseTIFF(s source) (pages []*page, err error) {
 	}
 	for _, fields := range directories {
 		p := &page{size: image.Pt(fields.Int(tiffdir.Width, 0), fields.Int(tiffdir.Height, 0))}
+		if err := CheckPixels(p.size, 1, s.MaxPixels); err != nil {
+			return nil, err
+		}
 		p.readTIFFMetadata(file, fields, len(s.data))
 		pixels, err := newTIFFPixels(s, file, fields, p)
 		if err != nil {

@@ -165,7 +165,7 @@ const (
 // State reads the file and holds it against its seal.
 //
 // A file that is too short may be cut off, or edited by a program that kept the seal. An editor leaves a proper file,
-// though. If the format states its length before the seal (MP4, Matroska, WebP, TIFF), then those bytes differ. If it
+// though. If the format states its length before the seal (as MP4, WebP and TIFF do), then those bytes differ. If it
 // ends in a marker (PNG, JPEG, GIF), then the last bytes are the same. Neither is true of a file that is cut off.
 func (s *Seal) State() (State, error) {
 	switch {
@@ -175,7 +175,9 @@ func (s *Seal) State() (State, error) {
 		}
 		return Whole, nil
 	case s.size < s.Length:
-		if head, ending, err := s.ends(); err != nil || head != s.Head || ending == s.Ending {
+		head, ending, err := s.ends()
+		hasEndMarker := ending == s.Ending && ending != [2]byte{} // zeros are only padding
+		if err != nil || head != s.Head || hasEndMarker {
 			return Changed, err
 		}
 		return CutOff, nil

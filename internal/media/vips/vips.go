@@ -49,7 +49,8 @@ type Loader struct {
 // Load decodes a file.
 func (l Loader) Load(ctx context.Context, file []byte) (Image, error) {
 	input := "in." + l.Extension
-	steps := [][]string{slices.Concat([]string{l.Operation, input, "out.v"}, l.Options)}
+	// With several threads, libvips 8.14 now and then loses a decoder's error, and reports a black picture as sound.
+	steps := [][]string{slices.Concat([]string{l.Operation, input, "out.v", "--vips-concurrency=1"}, l.Options)}
 	output := "out.v"
 	if l.ToSRGB {
 		output = "srgb.v"
