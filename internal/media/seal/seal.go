@@ -16,6 +16,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
 )
 
 // prefix starts every seal. Its first four letters also serve as the name of a PNG chunk that is optional, private
@@ -50,7 +51,6 @@ type record struct {
 	Claim
 	Length int64    // of the file
 	Head   [4]byte  // a digest of the first bytes, up to the seal
-	Ending [2]byte  // the file's last bytes, if they come after the seal
 	Sum    [16]byte // a digest of the file; see sum
 }
 
@@ -104,7 +104,7 @@ func Finish(file File, size int64, blank string, damaged bool) error {
 	s := Seal{file: file, size: size, offset: offset}
 	s.record, _ = parse([]byte(blank))
 	s.Damaged, s.Length = damaged, size
-	if s.Head, s.Ending, err = s.ends(); err != nil {
+	if s.Head, err = s.head(); err != nil {
 		return err
 	}
 	if s.Sum, err = s.sum(); err != nil {
@@ -166,7 +166,7 @@ const (
 //
 // A file that is too short may be cut off, or edited by a program that kept the seal. An editor leaves a proper file,
 // though. If the format states its length before the seal (as MP4, WebP and TIFF do), then those bytes differ. If it
-// ends in a marker (PNG, JPEG, GIF), then the last bytes are the same. Neither is true of a file that is cut off.
+// ends in a marker (PNG, JPEG, GIF), then the file still does. Neither is true of a file that is cut off.
 func (s *Seal) State() (State, error) {
 	switch {
 	case s.size == s.Length:
@@ -175,9 +175,7 @@ func (s *Seal) State() (State, error) {
 		}
 		return Whole, nil
 	case s.size < s.Length:
-		head, ending, err := s.ends()
-		hasEndMarker := ending == s.Ending && ending != [2]byte{} // zeros are only padding
-		if err != nil || head != s.Head || hasEndMarker {
+		if head, err := s.head(); err != nil || head != s.Head || s.hasEndMarker() {
 			return Changed, err
 		}
 		return CutOff, nil
@@ -188,13 +186,20 @@ func (s *Seal) State() (State, error) {
 // end returns the offset of the first byte after the seal.
 func (s *Seal) end() int64 { return s.offset + int64(length) }
 
-// ends returns what the fields Head and Ending would be for the file as it is now.
-func (s *Seal) ends() (head [4]byte, ending [2]byte, err error) {
+// head returns what the field Head would be for the file as it is now.
+func (s *Seal) head() ([4]byte, error) {
 	digest, err := digestOf(io.NewSectionReader(s.file, 0, min(s.offset, PictureReach)))
-	if last := s.size - int64(len(ending)); err == nil && last >= s.end()+checksumSize {
-		_, err = io.ReadFull(io.NewSectionReader(s.file, last, s.size), ending[:])
-	}
-	return [4]byte(digest[:]), ending, err
+	return [4]byte(digest[:]), err
+}
+
+// endMarkers are the last bytes of every PNG, JPEG and GIF.
+var endMarkers = []string{"\x60\x82", "\xff\xd9", "\x00\x3b"}
+
+// hasEndMarker errs on the side of keeping a file that cannot be read.
+func (s *Seal) hasEndMarker() bool {
+	last := make([]byte, 2)
+	n, _ := s.file.ReadAt(last, s.size-2)
+	return n < len(last) || slices.Contains(endMarkers, string(last))
 }
 
 // sum returns a digest of the claim and of the file, leaving out the seal and the room for its checksum.

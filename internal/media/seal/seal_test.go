@@ -87,7 +87,7 @@ func TestChangesAreToldFromCuts(t *testing.T) {
 	}
 	for name, edited := range map[string]Memory{
 		"longer":                       append(slices.Clone(file), 0),
-		"shorter, with its end marker": slices.Concat(file[:body+9], file[len(file)-2:]),
+		"shorter, with its end marker": slices.Concat(file[:body+9], Memory("\xff\xd9")),
 		"shorter, with another header": slices.Concat(Memory("x"), file[1:body+9]),
 	} {
 		if got := stateOf(t, edited); got != Changed {
