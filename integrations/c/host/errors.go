@@ -4,20 +4,16 @@ package main
 import "C"
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"unsafe"
 
-	"twofold/internal/network/model"
 	"twofold/rr"
-	"twofold/rr/weights"
 )
 
 var (
 	errNoCallback = fmt.Errorf("%w: the callback is NULL", rr.ErrOption)
-	errModel      = errors.New("unusable model")
 	errInternal   = errors.New("a fault in Twofold")
 )
 
@@ -26,7 +22,7 @@ var statuses = []struct {
 	kind   error
 	status C.twofold_status
 }{
-	{errModel, C.TWOFOLD_ERROR_MODEL},
+	{rr.ErrModel, C.TWOFOLD_ERROR_MODEL},
 	{errInternal, C.TWOFOLD_ERROR_INTERNAL},
 	{rr.ErrOption, C.TWOFOLD_ERROR_ARGUMENT},
 	{rr.ErrInvalid, C.TWOFOLD_ERROR_FRAME},
@@ -70,18 +66,4 @@ func setMessage(message *C.char, text string) {
 	}
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\n", " "), "?")
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(message)), C.MESSAGE_BYTES), text+"\x00")
-}
-
-// blameModel marks an error of rr.New as the model's, if that is what cannot be read.
-func blameModel(options rr.Options, err error) error {
-	var modelErr error
-	if options.ModelData != nil {
-		_, modelErr = model.Parse(options.ModelData)
-	} else {
-		_, modelErr = weights.Read(cmp.Or(options.Model, "default"))
-	}
-	if modelErr != nil {
-		return fmt.Errorf("%w: %w", errModel, modelErr)
-	}
-	return err
 }

@@ -42,7 +42,7 @@ func twofoldGoCreate(options *C.twofold_options, notifyContext C.uintptr_t, hand
 		}
 		upscaler, err := memory.New(context.Background(), goOptions, canAllocate)
 		if err != nil {
-			return blameModel(goOptions, err)
+			return err
 		}
 		*handle = C.uintptr_t(upscalers.add(upscaler))
 		return nil

@@ -28,9 +28,12 @@ func optionsOf(given *C.twofold_options, notifyContext C.uintptr_t) (rr.Options,
 	}
 	if given.model_data != nil {
 		if given.model_data_size > model.MaxFileBytes {
-			return options, fmt.Errorf("%w: model_data has more than %d bytes", errModel, model.MaxFileBytes)
+			return options, fmt.Errorf("%w: model_data has more than %d bytes", rr.ErrModel, model.MaxFileBytes)
 		}
 		options.ModelData = C.GoBytes(given.model_data, C.int(given.model_data_size))
+	}
+	if given.strength != nil {
+		options.Strength = new(int(*given.strength))
 	}
 	if notify := given.notify; notify != nil {
 		options.Notify = func(message string) {

@@ -58,6 +58,8 @@ typedef struct twofold_options {
 	const char *source; /* how the input was made: "auto", "photo", "render" or "compressed" */
 	const char *edge;   /* what lies beyond its edges: "mirror", or "wrap" for tileable textures */
 	const char *alpha;  /* "opacity", or "separate" if the fourth channel has nothing to do with the colours */
+	/* Unless NULL, how much a model that restores cleans, from 0 to 100. Other models ignore it. */
+	const int64_t *strength;
 
 	/* These decide only where and how it is computed. */
 	const char *device; /* "auto", "cpu", an id, a part of a name, a list of ids such as "0,1", or "all" */

@@ -37,6 +37,7 @@ def test_gives_the_bytes_of_the_command(fast, picture, by_command, channels, dty
     [
         {},
         {"model": "fast", "source": "compressed", "edge": "wrap"},
+        {"model": "fast", "alpha": "separate"},
         {"model": Path(os.environ["REPOSITORY"], "rr/weights/fast.safetensors")},
     ],
 )
@@ -44,6 +45,18 @@ def test_options_mean_what_the_flags_mean(picture, by_command, options):
     flags = [f"--{name}={value}" for name, value in options.items()]
     large = twofold.Upscaler(**options).upscale(picture(4))
     assert_array_equal(large, by_command(picture(4), *flags))
+
+
+def test_strength(picture):
+    testdata = Path(os.environ["REPOSITORY"], "internal/network/reference/testdata")
+    model = testdata / "format2/strength.safetensors"  # whose default is 50
+
+    def result(strength):
+        upscaler = twofold.Upscaler(model, device="cpu", strength=strength)
+        return upscaler.upscale(picture(3)).tobytes()
+
+    assert result(None) == result(50)
+    assert len({result(0), result(50), result(100)}) == 3
 
 
 def test_a_vulkan_device_gives_the_same_bytes(fast, picture):
@@ -133,6 +146,8 @@ def test_a_list_is_not_a_picture(fast):
         ({"model": "fast\0er"}, twofold.InputError, "null"),
         ({"model": 3}, TypeError, "model"),
         ({"source": "film"}, twofold.InputError, "film"),
+        ({"strength": 101}, twofold.InputError, "101"),
+        ({"strength": 0.5}, TypeError, "float"),
         ({"tile": -1}, twofold.InputError, "negative"),
         ({"device": 99}, twofold.DeviceError, "99"),
     ],

@@ -71,6 +71,7 @@ class Options(ctypes.Structure):
         ("source", c_char_p),
         ("edge", c_char_p),
         ("alpha", c_char_p),
+        ("strength", POINTER(c_int64)),
         ("device", c_char_p),
         ("kernel", c_char_p),
         ("tile", c_int64),
@@ -231,10 +232,16 @@ class Handle:
     """A twofold_upscaler. It is destroyed by `close`, or else when it is collected."""
 
     def __init__(
-        self, *, tile: int, max_pixels: int, **words: str | os.PathLike[str]
+        self,
+        *,
+        strength: int | None,
+        tile: int,
+        max_pixels: int,
+        **words: str | os.PathLike[str],
     ) -> None:
         options = Options(
             size=ctypes.sizeof(Options),
+            strength=None if strength is None else ctypes.pointer(c_int64(strength)),
             tile=tile,
             max_pixels=max_pixels,
             notify=_NOTIFY,

@@ -27,6 +27,8 @@ class Upscaler:
         source: How the pictures were made. The right hint gives a sharper result.
         device: "auto", "cpu", the id of one of `devices()`, a part of its name, a list
             of ids such as "0,1", or "all".
+        strength: How much a model that restores cleans, from 0 to 100. With None, it
+            is the model's own default. Other models ignore it.
         edge: What lies beyond a picture's edges. "wrap" keeps a texture tileable.
         alpha: "separate" if the fourth channel has nothing to do with the colours.
         kernel: "auto", or the name of a kernel.
@@ -41,6 +43,7 @@ class Upscaler:
         source: Source = "auto",
         device: str | int = "auto",
         *,
+        strength: int | None = None,
         edge: Edge = "mirror",
         alpha: Alpha = "opacity",
         kernel: str = "auto",
@@ -52,6 +55,7 @@ class Upscaler:
             model=model,
             source=source,
             device=str(device),
+            strength=strength,
             edge=edge,
             alpha=alpha,
             kernel=kernel,
