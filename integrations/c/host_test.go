@@ -40,8 +40,11 @@ func install(t *testing.T) hosttest.Shell {
 func TestHostLibrary(t *testing.T) {
 	shell := install(t)
 	t.Run("gives the bytes of the command", func(t *testing.T) { testFormats(t, shell) })
-	t.Run("has good manners", func(t *testing.T) { testManners(t, shell) })
-
+	t.Run("has good manners", func(t *testing.T) {
+		shell.Run(t, compile+`"$REPOSITORY/integrations/c/testdata/manners.c" -o manners -pthread \
+			$(pkg-config --cflags --libs twofold)`)
+		runCases(t, shell)
+	})
 	t.Run("runs its example", func(t *testing.T) {
 		shell.Run(t, compile+`"$REPOSITORY/examples/c/ppm.c" -o ppm $(pkg-config --cflags --libs twofold)
 			convert in.png -set comment 'a comment' in.ppm
@@ -70,21 +73,6 @@ func TestHostLibrary(t *testing.T) {
 			}
 		}
 	})
-}
-
-func testManners(t *testing.T, shell hosttest.Shell) {
-	cases := shell.Run(t, compile+`"$REPOSITORY/integrations/c/testdata/manners.c" -o manners -pthread \
-		$(pkg-config --cflags --libs twofold); ./manners`)
-	if len(cases) == 0 {
-		t.Fatal("the program lists no cases")
-	}
-	for name := range strings.FieldsSeq(string(cases)) {
-		t.Run(name, func(t *testing.T) {
-			if printed := shell.Run(t, `timeout 120 ./manners "$1" 2>&1`, name); len(printed) > 0 {
-				t.Errorf("it printed:\n%s", printed)
-			}
-		})
-	}
 }
 
 // formatCase is one format. ffmpeg says how its samples lie in memory.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the C libraries and installs them under a prefix, with their headers and pkg-config files.
+# Builds libtwofold and installs it under a prefix, with its header and its pkg-config file.
 #   integrations/c/install.sh PREFIX [VERSION]
 # GOOS, GOARCH and CC choose another platform, as they do for `go build`.
 set -euo pipefail
@@ -21,22 +21,6 @@ build_host_library() {
 		-ldflags "-s -w -buildid= -X main.version=$version -extldflags '\"$linker_flag\"'" ./host
 }
 
-# The paths are relative to the file, so the prefix may be moved, or unpacked anywhere.
-write_pkg_config() {
-	local name=$1 description=$2
-	install -D -m 644 /dev/stdin "$prefix/lib/pkgconfig/$name.pc" <<-END
-		prefix=\${pcfiledir}/../..
-		libdir=\${prefix}/lib
-		includedir=\${prefix}/include
-
-		Name: $name
-		Description: $description
-		Version: $version
-		Cflags: -I\${includedir}
-		Libs: -L\${libdir} -l$name
-	END
-}
-
 case $(go env GOOS) in
 linux)
 	# Go exports its runtime's symbols too, which could clash with those of another Go library in the process.
@@ -51,9 +35,21 @@ windows)
 	install -D -m 644 -t "$prefix/lib" "$work/libtwofold.dll.a"
 	;;
 *)
-	echo "the C libraries are built for Linux and Windows, and not for $(go env GOOS)" >&2
+	echo "libtwofold is built for Linux and Windows, and not for $(go env GOOS)" >&2
 	exit 1
 	;;
 esac
 install -D -m 644 -t "$prefix/include" host/twofold.h
-write_pkg_config twofold "Real-time neural 2x upscaler for frames in host memory"
+
+# The paths are relative to the file, so the prefix may be moved, or unpacked anywhere.
+install -D -m 644 /dev/stdin "$prefix/lib/pkgconfig/twofold.pc" <<END
+prefix=\${pcfiledir}/../..
+libdir=\${prefix}/lib
+includedir=\${prefix}/include
+
+Name: twofold
+Description: Real-time neural 2x upscaler for frames in host memory
+Version: $version
+Cflags: -I\${includedir}
+Libs: -L\${libdir} -ltwofold
+END

@@ -66,6 +66,7 @@ static void bad_options(void) {
 	CHECK_OPTION(source, "film", TWOFOLD_ERROR_ARGUMENT, "compressed");
 	CHECK_OPTION(edge, "clamp", TWOFOLD_ERROR_ARGUMENT, "mirror");
 	CHECK_OPTION(alpha, "premultiplied", TWOFOLD_ERROR_ARGUMENT, "separate");
+	CHECK_OPTION(strength, &(int64_t){101}, TWOFOLD_ERROR_ARGUMENT, "101");
 	CHECK_OPTION(kernel, "quick", TWOFOLD_ERROR_ARGUMENT, "quick");
 	CHECK_OPTION(tile, -1, TWOFOLD_ERROR_ARGUMENT, "negative");
 	CHECK_OPTION(device, "99", TWOFOLD_ERROR_UNAVAILABLE, "99");
@@ -280,21 +281,9 @@ static void no_gpu(void) {
 static void version(void) { CHECK(strcmp(twofold_version(), "1.2.3") == 0); }
 
 int main(int argc, char **argv) {
-#define CASE(name) {#name, name}
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} cases[] = {
+	static const test_case cases[] = {
 	    CASE(bad_options),    CASE(bad_frames),  CASE(later_header), CASE(destroyed), CASE(forked),  CASE(threads),
 	    CASE(signal_handler), CASE(signal_wait), CASE(no_memory),    CASE(no_gpu),    CASE(version),
 	};
-	for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-		if (argc == 1) {
-			puts(cases[i].name);
-		} else if (strcmp(argv[1], cases[i].name) == 0) {
-			cases[i].run();
-			return 0;
-		}
-	}
-	return argc > 1;
+	return run_case(cases, sizeof cases / sizeof cases[0], argv[argc > 0]);
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"twofold/internal/dev/testenv"
 )
@@ -62,7 +63,10 @@ func (s Shell) Run(tb testing.TB, script string, arguments ...string) []byte {
 	command.Stderr = &complaints
 	output, err := command.Output()
 	if err != nil {
-		tb.Fatalf("%s\n%v\n%s%s", script, err, strings.ToValidUTF8(string(output), ""), &complaints)
+		if !utf8.Valid(output) {
+			output = nil // it is pixels
+		}
+		tb.Fatalf("%s\n%v\n%s%s", script, err, output, &complaints)
 	}
 	return output
 }

@@ -1,0 +1,74 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+// Copies the network's output into the engine's image. FORMAT is that image's name in GLSL, if it has one.
+
+#include "images.glsl"
+
+#ifdef FORMAT
+layout(binding = 2, FORMAT) uniform writeonly image2D outputImage;
+#else
+layout(binding = 2) uniform writeonly image2D outputImage;
+#endif
+
+// A device may round to the nearest code or down. Both give the right one from a little above it.
+vec3 integersOf(uvec3 levels) {
+    uvec3 codes = DEPTH == 8 ? levels : (levels * WHITE + 32767u) / 65535u;
+    return (vec3(codes) + 0.0625) * (1.0 / float(WHITE));
+}
+
+// A device may round a float to either of the halves beside it, so these two return floats that are halves already.
+
+// Times 65537, a level is its share of 65535 in steps of 2^-32. A half keeps 11 bits of that, and no step below 2^-24.
+vec3 displayFloatsOf(uvec3 levels) {
+    uvec3 share = levels * 65537u;
+    uvec3 dropped = uvec3(max(findMSB(share) - 10, 8));
+    uvec3 kept = ((share >> (dropped - 1)) + 1) >> 1;
+    return ldexp(vec3(kept), ivec3(dropped) - 32);
+}
+
+vec3 linearFloatsOf(uvec3 levels) {
+    precise vec3 exposed = uintBitsToFloat(floatBitsToUint(KNEE) + levels * BITS_A_LEVEL) - KNEE;
+    precise vec3 light = min(exposed * frame.inverseExposure, 65504.0);
+    // A half has 13 fraction bits fewer than a float. Below 2^-14 it has fixed steps of 2^-24.
+    vec3 normal = uintBitsToFloat((floatBitsToUint(light) + 0x1000u) & ~0x1fffu);
+    vec3 subnormal = vec3((uvec3(min(light, 1.0) * 33554432.0) + 1) >> 1) * (1.0 / 16777216.0);
+    return mix(normal, subnormal, lessThan(light, vec3(1.0 / 16384.0)));
+}
+
+vec3 samplesOf(uvec3 levels) {
+    switch (CODING) {
+    case DISPLAY_FLOATS:
+        return displayFloatsOf(levels);
+    case LINEAR_FLOATS:
+        return linearFloatsOf(levels);
+    default:
+        return integersOf(levels);
+    }
+}
+
+// The models overshoot beside an edge, and count on white to cut that off. A high range has no white, so a pixel may
+// pass 1 only as far as one of the 3x3 input pixels around it does.
+uvec3 withoutOvershoot(uvec3 levels, ivec2 p) {
+    uvec3 ceiling = uvec3(LEVEL_OF_ONE);
+    if (any(greaterThan(levels, ceiling))) {
+        for (int i = 0; i < 9; i++) {
+            ivec2 near = clamp(p / 2 + ivec2(i % 3, i / 3) - 1, ivec2(0), frame.size - 1);
+            ceiling = max(ceiling, loadLevels(frame.inputOffset, near.y * frame.size.x + near.x));
+        }
+    }
+    return min(levels, ceiling);
+}
+
+void main() {
+    for (int row = 0; row < ROWS; row++) {
+        ivec2 p = pixelOf(row);
+        if (all(lessThan(p, 2 * frame.size))) {
+            uvec3 levels = loadLevels(frame.outputOffset, p.y * 2 * frame.size.x + p.x);
+            if (CODING == LINEAR_FLOATS) {
+                levels = withoutOvershoot(levels, p);
+            }
+            imageStore(outputImage, p, vec4(samplesOf(levels), 1.0));
+        }
+    }
+}
