@@ -1,5 +1,7 @@
 # ruff: noqa: ANN001, ANN201, ANN202
 # mypy: allow-untyped-defs
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,7 @@ from PIL import Image
 
 from train.data.dice import Dice
 from train.temporal import __main__ as trainer
-from train.temporal import score
+from train.temporal import score, vectors
 from train.temporal.clips import Clips, draw_clips, read_textures
 from train.temporal.model import SequenceShape, model_file, read_model
 from train.temporal.motion import FRAMES
@@ -125,3 +127,9 @@ def test_the_commands_train_resume_and_score(pictures, clips, tmp_path, capsys):
     capsys.readouterr()
     score.main([str(tmp_path / "tiny.safetensors"), str(tmp_path)])
     assert float(capsys.readouterr().out.split()[1]) > 22
+
+
+def test_the_vectors_for_go_are_current():
+    folder = Path(__file__).parents[2] / "internal/network/reference/temporal/testdata"
+    for name, content in vectors.files().items():
+        assert (folder / name).read_bytes() == content, name

@@ -28,6 +28,11 @@ type Job struct {
 	Dst        frame.Frame     // receives Keep
 	Preview    frame.Frame     // receives KeptInput, if the pass makes a preview
 
+	// These are for a temporal model. Src has two values of Motion and one of Depth for each pixel, row by row.
+	Motion, Depth []float32
+	// History is read unless the parameters say Reset. It is replaced if the job succeeds, and only then.
+	History *History
+
 	// Times, unless nil, receives the time that each stage took on the device.
 	Times []time.Duration
 	// Trace, unless nil, is given the bytes of each stage's output, in order. They are valid during the call.
@@ -54,6 +59,12 @@ type Backend interface {
 func RunOnHost(ctx context.Context, job *Job, memory []byte, runStage func(*plan.Stage)) error {
 	pass := job.Pass
 	frame.Copy(pass.Input.Frame(memory), job.Src)
+	if pass.History != nil {
+		job.CopyGeometry(pass.Input.Of(memory))
+		if !job.Parameters.Reset {
+			copy(pass.History.Of(memory), job.History.Bytes)
+		}
+	}
 	for i := range pass.Stages {
 		stage := &pass.Stages[i]
 		start := time.Now()
@@ -71,6 +82,9 @@ func RunOnHost(ctx context.Context, job *Job, memory []byte, runStage func(*plan
 	frame.Copy(job.Dst, pass.Output.Frame(memory).Sub(job.Keep))
 	if pass.Preview != nil {
 		frame.Copy(job.Preview, pass.Preview.Frame(memory).Sub(job.KeptInput()))
+	}
+	if pass.History != nil {
+		copy(job.History.Replace(pass), pass.History.Of(memory))
 	}
 	return nil
 }

@@ -22,7 +22,11 @@ type metadata struct {
 	Token    string `json:"token"`
 	Stages   string `json:"stages"`
 	Strength string `json:"strength,omitempty"`
+	Input    string `json:"input,omitempty"`
 }
+
+// sequenceInput is the input of a temporal model. Any other model names none.
+const sequenceInput = "sequence"
 
 // Parse reads a model file and proves the model exact.
 func Parse(file []byte) (*Model, error) {
@@ -66,8 +70,11 @@ func fromMetadata(raw json.RawMessage) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the model's stage list: %w", err)
 	}
-	m, err := New(format, token, shapes)
 	// Format 1 ignores every other key.
+	if format != exact.Format1 && meta.Input != "" {
+		return temporalFrom(meta, shapes)
+	}
+	m, err := New(format, token, shapes)
 	if err != nil || format == exact.Format1 || meta.Strength == "" {
 		return m, err
 	}
@@ -77,6 +84,16 @@ func fromMetadata(raw json.RawMessage) (*Model, error) {
 	}
 	m.Layers[0].Strength = make([]float32, Channels)
 	return m, nil
+}
+
+func temporalFrom(meta metadata, shapes []Shape) (*Model, error) {
+	switch {
+	case meta.Input != sequenceInput:
+		return nil, fmt.Errorf("the model's input is %q, and this release knows only %q", meta.Input, sequenceInput)
+	case meta.Token != "1" || meta.Strength != "":
+		return nil, errors.New("a temporal model must have a token of 1 and no strength")
+	}
+	return NewTemporal(shapes)
 }
 
 func parseStages(text string) (shapes []Shape, err error) {
@@ -156,6 +173,9 @@ func (m *Model) Marshal() ([]byte, error) {
 	}
 	if m.HasStrength() {
 		meta.Strength = strconv.Itoa(m.DefaultStrength)
+	}
+	if m.Temporal {
+		meta.Input = sequenceInput
 	}
 	archive := &archiveWriter{header: map[string]any{metadataKey: meta}}
 	for _, t := range m.tensors() {

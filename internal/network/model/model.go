@@ -12,6 +12,12 @@ const (
 	Offsets  = 2*Window - 1 // distinct offsets between two tokens of a window, along one side
 )
 
+// The sizes of a temporal model's two ends. Package reference/temporal says what each value means.
+const (
+	TemporalFeatures = 56 // that the gather takes for an input pixel
+	TemporalSums     = 32 // that the head gives for it
+)
+
 // Source is the hint about how a picture was made.
 type Source uint8
 
@@ -31,10 +37,21 @@ const MaxStrength = 100
 type Parameters struct {
 	Source   Source
 	Strength int // from 0 to MaxStrength; a model that has none ignores it
+
+	// The rest is for a temporal model.
+	Jitter [2]float32 // x and y: where each sample lies, from its pixel's centre, in input pixels
+	Reset  bool       // history is not to be read
+	Debug  bool       // the output shows where a sign of the jitter or the motion seems wrong
 }
 
-// GatherBias returns what the gather adds to each channel of every token.
+// MaxJitter keeps a sample within its pixel.
+const MaxJitter = 0.5
+
+// GatherBias returns what the gather adds to each channel of every token, beside its matrix's own bias.
 func (m *Model) GatherBias(p Parameters) [Channels]float32 {
+	if m.Temporal {
+		return [Channels]float32{}
+	}
 	gather := &m.Layers[0]
 	bias := [Channels]float32(gather.Hint[int(p.Source)*Channels:])
 	for c, perUnit := range gather.Strength {
@@ -79,7 +96,7 @@ type Layer struct {
 	Index int // in the model
 
 	Linear   Matrix    // gather, merge, expand and head
-	Hint     []float32 // gather: [Sources][Channels], in place of a bias
+	Hint     []float32 // gather: [Sources][Channels], in place of a bias; nil in a temporal model
 	Strength []float32 // gather: [Channels], added to the hint for each unit of strength; or nil
 	Skip     []float32 // expand: [Channels], the weights of the skip connection
 
@@ -93,6 +110,8 @@ type Model struct {
 	Token  int // pixels along a side of a token, 1 or 2
 	Layers []Layer
 
+	// Temporal says that it takes a sequence of rendered frames, with motion, depth and jitter, and not single pictures.
+	Temporal        bool
 	DefaultStrength int // if it has a strength
 }
 
@@ -112,10 +131,32 @@ func New(format exact.Format, token int, shapes []Shape) (*Model, error) {
 	return m, nil
 }
 
-func newLayer(token int, s Shape) Layer {
-	matrix := func(rows, cols int) Matrix {
-		return Matrix{Rows: rows, Cols: cols, W: make([]float32, rows*cols), Bias: make([]float32, rows)}
+// NewTemporal is New for a temporal model, which has format 2 and a token for each input pixel.
+func NewTemporal(shapes []Shape) (*Model, error) {
+	m, err := New(exact.Format2, 1, shapes)
+	if err != nil {
+		return nil, err
 	}
+	m.Temporal = true
+	m.Layers[0].Linear = matrix(Channels, TemporalFeatures)
+	m.Layers[0].Hint = nil
+	m.Layers[len(m.Layers)-1].Linear = matrix(TemporalSums, Channels)
+	return m, nil
+}
+
+// Blank returns a model that runs as m does, and whose weights are all zero.
+func (m *Model) Blank() (*Model, error) {
+	if m.Temporal {
+		return NewTemporal(m.Shapes())
+	}
+	return New(m.Format, m.Token, m.Shapes())
+}
+
+func matrix(rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, W: make([]float32, rows*cols), Bias: make([]float32, rows)}
+}
+
+func newLayer(token int, s Shape) Layer {
 	l := Layer{Shape: s}
 	switch s.Kind {
 	case Gather:

@@ -67,7 +67,7 @@ func (l *Layer) LargestSum(format exact.Format) float64 {
 
 func (l *Layer) largestGatherBias(channel int) float64 {
 	largest := 0.0
-	for source := range Sources {
+	for source := range len(l.Hint) / Channels {
 		largest = max(largest, size(l.Hint[source*Channels+channel]))
 	}
 	if l.Strength != nil {

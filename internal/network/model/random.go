@@ -26,6 +26,25 @@ var outlineLetters = map[rune]Shape{
 // The outline has a letter for each stage between gather and head: b for a block, B for one with a wider MLP, v for a
 // merge and ^ for an expansion. Every second block is shifted. A faulty outline is a bug, and panics.
 func RandomIn(format exact.Format, seed uint64, token int, outline string) *Model {
+	m, err := New(format, token, shapesOf(outline))
+	if err != nil {
+		panic(err)
+	}
+	m.randomise(seed)
+	return m
+}
+
+// RandomTemporal is Random for a temporal model.
+func RandomTemporal(seed uint64, outline string) *Model {
+	m, err := NewTemporal(shapesOf(outline))
+	if err != nil {
+		panic(err)
+	}
+	m.randomise(seed)
+	return m
+}
+
+func shapesOf(outline string) []Shape {
 	shapes := []Shape{{Name: "gather", Kind: Gather}}
 	blocks := 0
 	for i, letter := range outline {
@@ -37,10 +56,10 @@ func RandomIn(format exact.Format, seed uint64, token int, outline string) *Mode
 		}
 		shapes = append(shapes, s)
 	}
-	m, err := New(format, token, append(shapes, Shape{Name: "head", Kind: Head}))
-	if err != nil {
-		panic(err)
-	}
+	return append(shapes, Shape{Name: "head", Kind: Head})
+}
+
+func (m *Model) randomise(seed uint64) {
 	source := rand.NewPCG(seed, 0)
 	for _, t := range m.tensors() {
 		spread := float32(0.25)
@@ -56,5 +75,4 @@ func RandomIn(format exact.Format, seed uint64, token int, outline string) *Mode
 		}
 	}
 	m.Round()
-	return m
 }

@@ -116,6 +116,9 @@ func (l *Layer) tensors(format exact.Format) []tensor {
 			weight(".down", &l.Down),
 		}
 	case Gather:
+		if l.Hint == nil {
+			return []tensor{weight("", &l.Linear), bias("", &l.Linear)}
+		}
 		all := []tensor{weight("", &l.Linear), other(".hint", fineBiases, l.Hint, Sources, Channels)}
 		if l.Strength != nil {
 			all = append(all, other(".strength", fineBiases, l.Strength, Channels))

@@ -33,6 +33,8 @@ type Pass struct {
 
 	// The external resources. Preview is nil unless the form asks for it.
 	Input, Output, Preview *Resource
+	// History is the one persistent resource, or nil unless the model is temporal.
+	History *Resource
 
 	Arena int // bytes of the transient and persistent resources
 	Bytes int // of all resources
@@ -59,7 +61,12 @@ func NewPass(m *model.Model, form Form, size image.Point) *Pass {
 	if form.Display {
 		p.Preview = p.addPixelStage("preview", Show, pixels(frame.RGBA8, size), rgb)
 	}
-	upscaled := p.addLayers(rgb)
+	var upscaled *Resource
+	if m.Temporal {
+		upscaled = p.addTemporalStages()
+	} else {
+		upscaled = p.addLayers(rgb)
+	}
 	output := pixels(form.OutputFormat(), upscaled.Size)
 	switch {
 	case upscaled.Format == output.Format:
@@ -86,34 +93,36 @@ func (p *Pass) addPixelStage(name string, kind model.Kind, output *Resource, inp
 
 // addLayers appends a stage for each layer of the model, and returns the upscaled pixels.
 func (p *Pass) addLayers(rgb *Resource) *Resource {
-	current := rgb
+	layers := p.Model.Layers
+	grid := Cover(rgb.Size, image.Pt(p.Model.Token, p.Model.Token))
+	gathered := p.addLayer(&layers[0], model.Gather, grid, tokens(grid), rgb)
+	last := p.addBody(gathered)
+	return p.addLayer(&layers[len(layers)-1], model.Head, grid, pixels(rgb.Format, rgb.Size.Mul(2)), last, rgb)
+}
+
+// addBody appends the layers between the gather and the head, and returns the last tokens.
+func (p *Pass) addBody(current *Resource) *Resource {
 	var entered []*Resource // the inputs of the merges that await their expansion
-	for i := range p.Model.Layers {
-		layer := &p.Model.Layers[i]
-		s := Stage{Name: layer.Name, Kind: layer.Kind, Layer: layer, Inputs: []*Resource{current}, Grid: current.Size}
-		switch layer.Kind {
-		case model.Gather:
-			s.Grid = Cover(rgb.Size, image.Pt(p.Model.Token, p.Model.Token))
-			s.Output = tokens(s.Grid)
-		case model.Block:
-			s.Output = tokens(s.Grid)
+	for i := 1; i < len(p.Model.Layers)-1; i++ {
+		switch layer := &p.Model.Layers[i]; layer.Kind {
 		case model.Merge:
 			entered = append(entered, current)
-			s.Grid = Cover(current.Size, image.Pt(2, 2))
-			s.Output = tokens(s.Grid)
+			lower := Cover(current.Size, image.Pt(2, 2))
+			current = p.addLayer(layer, layer.Kind, lower, tokens(lower), current)
 		case model.Expand:
 			skip := entered[len(entered)-1]
 			entered = entered[:len(entered)-1]
-			s.Inputs = append(s.Inputs, skip)
-			s.Output = tokens(skip.Size)
-		case model.Head:
-			s.Inputs = append(s.Inputs, rgb)
-			s.Output = pixels(rgb.Format, rgb.Size.Mul(2))
+			current = p.addLayer(layer, layer.Kind, current.Size, tokens(skip.Size), current, skip)
+		default:
+			current = p.addLayer(layer, layer.Kind, current.Size, tokens(current.Size), current)
 		}
-		s.MACs = int64(layer.MACs()) * int64(s.Grid.X) * int64(s.Grid.Y)
-		s.Output.Name = layer.Name
-		p.Stages = append(p.Stages, s)
-		current = s.Output
 	}
 	return current
+}
+
+func (p *Pass) addLayer(l *model.Layer, kind model.Kind, grid image.Point, out *Resource, in ...*Resource) *Resource {
+	out.Name = l.Name
+	macs := int64(l.MACs()) * int64(grid.X) * int64(grid.Y)
+	p.Stages = append(p.Stages, Stage{Name: l.Name, Kind: kind, Layer: l, Inputs: in, Output: out, Grid: grid, MACs: macs})
+	return out
 }

@@ -25,13 +25,14 @@ const (
 )
 
 // Resource is a grid that stages read or write: pixels in the layout of frame.Packed, or tokens row after row, each of
-// model.Channels bytes.
+// model.Channels bytes. A temporal model has more; see temporal.go.
 type Resource struct {
 	Name     string // that of the stage that writes it, if one does
 	Lifetime Lifetime
 	Size     image.Point
-	Format   frame.Format // of pixels; zero for tokens
+	Format   frame.Format // of pixels; zero for anything else
 	Bytes    int
+	tokens   bool
 	// Offset is its place in the arena. That of an external resource lies beyond the arena's end, for the back ends
 	// that keep a whole pass in one piece of memory.
 	Offset int
@@ -42,11 +43,11 @@ func pixels(format frame.Format, size image.Point) *Resource {
 }
 
 func tokens(size image.Point) *Resource {
-	return &Resource{Size: size, Bytes: size.X * size.Y * model.Channels}
+	return &Resource{Size: size, Bytes: size.X * size.Y * model.Channels, tokens: true}
 }
 
-// HoldsTokens tells tokens from pixels.
-func (r *Resource) HoldsTokens() bool { return r.Format == frame.Format{} }
+// HoldsTokens reports whether the resource starts with a grid of tokens.
+func (r *Resource) HoldsTokens() bool { return r.tokens }
 
 // Of returns the resource's part of the memory of a whole pass.
 func (r *Resource) Of(memory []byte) []byte { return memory[r.Offset:][:r.Bytes] }
@@ -87,8 +88,8 @@ func (p *Pass) placeResources() {
 			lastReader[input] = i
 		}
 		// These come first, since no earlier stage of the next frame may use their place either.
-		if stage.Output.Lifetime == Persistent {
-			memory.place(stage.Output)
+		if stage.Kept != nil {
+			memory.place(stage.Kept)
 		}
 	}
 	for i, stage := range p.Stages {

@@ -29,6 +29,8 @@ type Stage struct {
 	// head the pixels that entered the gather. A fused stage has the inputs of its first layer, then the head's pixels.
 	Inputs []*Resource
 	Output *Resource
+	// Kept is the persistent resource that the stage writes as well, or nil.
+	Kept *Resource
 
 	// Grid is the size of the grid that the stage works over: pixels for the kinds above, and tokens for a layer. For a
 	// merge and an expansion they are those of the lower level.

@@ -35,9 +35,15 @@ type Plan struct {
 
 // New plans a frame whose passes take at most so many bytes of memory. Tiles keep at most tile input pixels a side,
 // rounded up to Grid. If tile is 0, or too large for the memory, they are as large as fits.
+// The frame of a temporal model is never cut.
 func New(m *model.Model, form Form, size image.Point, tile, memory int) (*Plan, error) {
 	if size.X < 1 || size.Y < 1 {
 		return nil, fmt.Errorf("a frame of %dx%d pixels is empty", size.X, size.Y)
+	}
+	if m.Temporal { // Motion can reach across the whole frame.
+		across := strip{keep: span{0, size.X}, in: span{0, size.X}}
+		down := strip{keep: span{0, size.Y}, in: span{0, size.Y}}
+		return assemble(m, form, []strip{across}, []strip{down}), nil
 	}
 	if tile <= 0 || tile > maxTile {
 		tile = maxTile

@@ -49,6 +49,8 @@ func runStage(ctx context.Context, job *backend.Job, s *plan.Stage, memory []byt
 		src := s.Inputs[1].Frame(memory)
 		dst := s.Output.Frame(memory)
 		forEach(ctx, src.Size, func(x, y int) { head(s.Layer, m.Token, in, src, dst, x, y) })
+	case plan.Prepare, plan.Warp, plan.TemporalGather, plan.TemporalHead:
+		runTemporal(ctx, job, s, memory)
 	default:
 		forEach(ctx, image.Pt(1, s.Grid.Y), func(_, y int) { ConvertRows(s, memory, y, y+1) })
 	}
