@@ -9,7 +9,6 @@ package rr
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"twofold/internal/engine"
@@ -23,8 +22,9 @@ import (
 var (
 	// ErrOption means that a field of [Options] has a value that no machine accepts.
 	ErrOption = engine.ErrOption
-	// ErrModel means that the model file cannot be read, or is not one that this release runs.
-	ErrModel = errors.New("unusable model")
+	// ErrModel means that the model file cannot be read, or is not one that this release runs, or that the model is
+	// temporal and the call is for single frames, or the reverse.
+	ErrModel = engine.ErrModel
 	// ErrUnavailable means that this machine lacks the device or cannot run the kernel that was named.
 	ErrUnavailable = engine.ErrUnavailable
 	// ErrInvalid means an empty picture, an unknown format, or memory that does not fit its description.
@@ -54,8 +54,15 @@ type Upscaler struct {
 
 // New loads the model, opens the device and checks its kernel. The context covers only that.
 func New(ctx context.Context, o Options) (*Upscaler, error) {
+	return newUpscaler(ctx, o, false)
+}
+
+func newUpscaler(ctx context.Context, o Options, forSequence bool) (*Upscaler, error) {
 	m, err := o.load()
 	if err != nil {
+		return nil, err
+	}
+	if err := engine.CheckInput(m, forSequence); err != nil {
 		return nil, err
 	}
 	engines, err := engine.OpenGroup(ctx, o.placement(), m)

@@ -59,10 +59,13 @@ func (c *cpu) Run(ctx context.Context, job *backend.Job) error {
 	if err := r.reserve(job.Pass.Bytes); err != nil {
 		return err
 	}
+	if job.Pass.Model.Temporal {
+		r.beginTemporal(job)
+	}
 	return backend.RunOnHost(ctx, job, r.arena, func(stage *plan.Stage) {
+		r.describe(job, stage)
 		if stage.Layer != nil {
 			r.weights = c.weights[stage.Layer.Index]
-			describe(r.described, job, stage)
 		}
 		r.run(ctx, stage)
 	})

@@ -15,6 +15,12 @@
 #include "levels.h"
 #include "pixels.h"
 
+#include "temporal_numbers.h"
+
+#include "temporal_gather.h"
+#include "temporal_head.h"
+#include "temporal_warp.h"
+
 FUNCTION void run(const struct stage *s, const void *weights, uint8_t *arena, int x, int y) {
 	if (s->kind == BLOCK) {
 		block(s, weights, arena, x, y);
@@ -27,6 +33,9 @@ FUNCTION void run(const struct stage *s, const void *weights, uint8_t *arena, in
 		case MERGE: merge(s, weights, arena, left, y); break;
 		case EXPAND: expand(s, weights, arena, left, y); break;
 		case HEAD: head(s, weights, arena, left, y); break;
+		case WARP: warp(s, arena, left, y); break;
+		case TEMPORAL_GATHER: temporal_gather(s, weights, arena, left, y); break;
+		case TEMPORAL_HEAD: temporal_head(s, weights, arena, left, y); break;
 		}
 	}
 }

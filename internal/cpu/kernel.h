@@ -18,7 +18,7 @@ enum {
 // Added to an exponent in f32, this rounds it to eighths and leaves them in the low bits, with f32's exponent bias.
 enum { EXP_ZERO = (3 << 19) + 127 };
 
-enum kind { GATHER, BLOCK, MERGE, EXPAND, HEAD };
+enum kind { GATHER, BLOCK, MERGE, EXPAND, HEAD, WARP, TEMPORAL_GATHER, TEMPORAL_HEAD };
 
 // What exact.Format says, in the form that the kernels use. A sum counts steps of 2^-15 in either format.
 struct format {
@@ -50,12 +50,19 @@ struct grid {
 	int32_t offset, width, height;
 };
 
+// What all stages of a temporal model's frame share: its temporal.Setting, and its resources in input pixels.
+struct temporal {
+	int32_t mirror[2], offset[2], reset;
+	struct grid prepared, past, gathered, history;
+};
+
 struct stage {
 	struct format format;
 	int32_t kind, token, shift, hidden;
 	int32_t depth; // of the pixels: 8 or 16
 	struct grid in, skip, out;
 	int32_t gather_bias[CHANNELS];
+	struct temporal temporal;
 };
 
 // The network for one instruction set.

@@ -24,6 +24,7 @@ import (
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/network/reference"
+	"twofold/internal/network/reference/temporal"
 )
 
 // unitsAtOnce is how many neighbouring units a core takes: a fraction of a millisecond, after which it may be cancelled.
@@ -31,12 +32,17 @@ const unitsAtOnce = 8
 
 var kinds = map[model.Kind]C.int32_t{
 	model.Gather: C.GATHER, model.Block: C.BLOCK, model.Merge: C.MERGE, model.Expand: C.EXPAND, model.Head: C.HEAD,
+	plan.Warp: C.WARP, plan.TemporalGather: C.TEMPORAL_GATHER, plan.TemporalHead: C.TEMPORAL_HEAD,
 }
 
 // runner owns an arena, and spreads one stage at a time over the cores.
 type runner struct {
 	kernel *C.struct_kernel
 	arena  []byte // C's memory, since the collector would let the heap grow by as much again
+
+	// The frame under way, if its model is temporal.
+	frame    temporal.Frame
+	temporal C.struct_temporal
 
 	// The stage under way.
 	done      <-chan struct{}
@@ -78,7 +84,7 @@ func (r *runner) release() {
 	r.arena = nil
 }
 
-// run does one stage, unless ctx ends first. For a layer, the caller has set its description and its weights.
+// run does one stage, unless ctx ends first. The caller has set its description, and a layer's weights.
 func (r *runner) run(ctx context.Context, s *plan.Stage) {
 	r.done = ctx.Done()
 	r.stage = s
@@ -110,19 +116,30 @@ func (r *runner) work() {
 }
 
 func (r *runner) runUnits(first, end int) {
-	if r.stage.Layer == nil {
+	switch {
+	case converts(r.stage):
 		reference.ConvertRows(r.stage, r.arena, first, end)
-		return
+	case r.stage.Kind == plan.Prepare:
+		r.eachPixel(first, end, (*temporal.Frame).Prepare)
+	default:
+		for i := first; i < end; i++ {
+			C.run(r.kernel, r.described, r.weights, (*C.uint8_t)(&r.arena[0]), C.int(i%r.units.X), C.int(i/r.units.X))
+		}
 	}
-	for i := first; i < end; i++ {
-		C.run(r.kernel, r.described, r.weights, (*C.uint8_t)(&r.arena[0]), C.int(i%r.units.X), C.int(i/r.units.X))
+	if r.stage.Kind == plan.TemporalHead && r.frame.Debug {
+		r.eachPixel(first, end, (*temporal.Frame).Show)
 	}
+}
+
+// converts reports whether a stage only changes the format of pixels.
+func converts(s *plan.Stage) bool {
+	return s.Kind == plan.Unpack || s.Kind == plan.Pack || s.Kind == plan.Show
 }
 
 // units returns how many units of work a stage has, across and down.
 func units(s *plan.Stage) image.Point {
 	switch {
-	case s.Layer == nil:
+	case converts(s):
 		return image.Pt(1, s.Grid.Y)
 	case s.Kind == model.Block:
 		return s.Windows()
@@ -131,11 +148,13 @@ func units(s *plan.Stage) image.Point {
 	}
 }
 
-// describe tells the C code about a stage that is a layer.
-func describe(to *C.struct_stage, job *backend.Job, s *plan.Stage) {
-	grid := func(r *plan.Resource) C.struct_grid {
-		return C.struct_grid{offset: C.int32_t(r.Offset), width: C.int32_t(r.Size.X), height: C.int32_t(r.Size.Y)}
-	}
+func gridOf(r *plan.Resource) C.struct_grid {
+	return C.struct_grid{offset: C.int32_t(r.Offset), width: C.int32_t(r.Size.X), height: C.int32_t(r.Size.Y)}
+}
+
+// describe tells the C code about a stage.
+func (r *runner) describe(job *backend.Job, s *plan.Stage) {
+	to := r.described
 	m := job.Pass.Model
 	*to = C.struct_stage{
 		format: C.struct_format{
@@ -145,14 +164,17 @@ func describe(to *C.struct_stage, job *backend.Job, s *plan.Stage) {
 			step:           C.float(m.Format.Step()),
 			share_steps:    C.float(m.Format.ShareSteps),
 		},
-		kind:   kinds[s.Kind],
-		token:  C.int32_t(m.Token),
-		shift:  C.int32_t(s.Layer.Shift),
-		hidden: C.int32_t(s.Layer.Hidden),
-		depth:  C.int32_t(max(s.Inputs[0].Format.Depth, s.Output.Format.Depth)),
-		in:     grid(s.Inputs[0]),
-		skip:   grid(s.Inputs[len(s.Inputs)-1]),
-		out:    grid(s.Output),
+		kind:     kinds[s.Kind],
+		token:    C.int32_t(m.Token),
+		depth:    C.int32_t(max(s.Inputs[0].Format.Depth, s.Output.Format.Depth)),
+		in:       gridOf(s.Inputs[0]),
+		skip:     gridOf(s.Inputs[len(s.Inputs)-1]),
+		out:      gridOf(s.Output),
+		temporal: r.temporal,
+	}
+	if s.Layer != nil {
+		to.shift = C.int32_t(s.Layer.Shift)
+		to.hidden = C.int32_t(s.Layer.Hidden)
 	}
 	bias := m.GatherBias(job.Parameters)
 	toSteps(to.gather_bias[:], bias[:], exact.SumStep)

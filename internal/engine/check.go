@@ -74,7 +74,11 @@ func SelfCheck(ctx context.Context, o Options, m *model.Model) ([]Verdict, error
 }
 
 func checkCommonFormats(ctx context.Context, v Variant, m *model.Model) error {
-	for _, format := range []frame.Format{frame.RGBA8, frame.RGBA16, {Layout: frame.YCbCr420, Depth: 8}} {
+	formats := []frame.Format{frame.RGBA8, frame.RGBA16}
+	if !m.Temporal {
+		formats = append(formats, frame.Format{Layout: frame.YCbCr420, Depth: 8})
+	}
+	for _, format := range formats {
 		if err := checkAfresh(ctx, v, m, plan.Form{Format: format, Fusion: v.fusionFor(m)}); err != nil {
 			return err
 		}

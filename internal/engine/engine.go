@@ -18,6 +18,7 @@ import (
 // The failures that callers tell apart, beside those of packages backend and frame.
 var (
 	ErrOption      = errors.New("invalid option")
+	ErrModel       = errors.New("unusable model")
 	ErrUnavailable = errors.New("not available")
 	ErrClosed      = errors.New("the upscaler is closed")
 )
@@ -94,7 +95,7 @@ func (e *Engine) Prepare(ctx context.Context, format frame.Format) error {
 
 // Run upscales a frame. Concurrent calls overlap, and a size that was run lately allocates nothing.
 func (e *Engine) Run(ctx context.Context, task Task) error {
-	if err := task.check(); err != nil {
+	if err := task.check(e.model); err != nil {
 		return err
 	}
 	r := e.runs.take(task)
@@ -181,7 +182,7 @@ func (e *Engine) recoverFrom(cause error, used *kernel, r *run) (notice string, 
 	if e.kernel != used {
 		return "", nil // another frame met the failure first
 	}
-	if errors.Is(cause, backend.ErrOutOfMemory) && r != nil && r.plan != nil {
+	if errors.Is(cause, backend.ErrOutOfMemory) && r != nil && r.plan != nil && !e.model.Temporal {
 		if used.shrink(r.plan.Bytes) {
 			notice = fmt.Sprintf("%s: %v; using smaller tiles", used.Choice, cause)
 		}

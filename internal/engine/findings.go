@@ -33,7 +33,7 @@ var thisBuild = sync.OnceValue(func() string {
 
 // findingKey names all that decides which code runs for a model. Its weights do not.
 func findingKey(v Variant, m *model.Model) string {
-	return fmt.Sprint(v.Name, v.hardware, thisBuild(), m.Format, m.Token, m.Shapes())
+	return fmt.Sprint(v.Name, v.hardware, thisBuild(), m.Format, m.Token, m.Temporal, m.Shapes())
 }
 
 func linePrefix(key string) string { return fmt.Sprintf("%x ", sha256.Sum256([]byte(key))) }

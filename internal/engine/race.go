@@ -132,6 +132,9 @@ func (c *contender) timeFrame(ctx context.Context) (took time.Duration) {
 		Dst:   frame.New(frame.RGBA8, image.Pt(2, 2)),
 		Times: make([]time.Duration, len(pass.Stages)),
 	}
+	if c.model.Temporal {
+		selfcheck.Animate(&job, 0, new(backend.History))
+	}
 	start := time.Now()
 	c.err = c.backend.Run(ctx, &job)
 	for _, t := range job.Times {

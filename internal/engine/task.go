@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 
+	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
@@ -20,6 +21,10 @@ type Task struct {
 	Tile     int  // input pixels a side; 0 chooses
 	Wrap     bool // the frame continues periodically beyond its edges, and is not mirrored
 	Src, Dst frame.Frame
+
+	// These are for a temporal model, and for no other; see backend.Job. A History of another size is not read.
+	Motion, Depth []float32
+	History       *backend.History
 
 	// Pixels, unless nil, stands in for the memory of Src and Dst, of which only the format and the size count.
 	Pixels frame.Converter
@@ -49,9 +54,17 @@ type Traced struct {
 	In, Keep image.Rectangle // in the frame's input pixels; with Wrap, In reaches beyond the frame
 }
 
-func (t *Task) check() error {
+func (t *Task) check(m *model.Model) error {
+	if err := CheckInput(m, t.History != nil); err != nil {
+		return err
+	}
 	if err := frame.CheckShape(t.Src.Format, t.Src.Size); err != nil {
 		return err
+	}
+	if m.Temporal {
+		if err := t.checkRendered(); err != nil {
+			return err
+		}
 	}
 	switch {
 	case t.Source >= model.Sources:

@@ -108,6 +108,12 @@ func (w *worker) runTile(tile *plan.Tile) error {
 	}
 
 	w.job = backend.Job{Pass: tile.Pass, Parameters: task.Parameters, Keep: out.Sub(in.Min.Mul(2)), Times: w.times}
+	if task.History != nil {
+		w.job.Motion = task.Motion
+		w.job.Depth = task.Depth
+		w.job.History = task.History
+		w.job.Parameters.Reset = task.Reset || task.History.Size != task.Src.Size
+	}
 	if task.Wrap || task.Pixels != nil {
 		w.job.Src = scratch(&w.input, task.Src.Format, in.Size())
 		task.load(w.job.Src, in.Min)

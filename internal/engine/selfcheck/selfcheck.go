@@ -48,60 +48,82 @@ func Run(ctx context.Context, open Opener, like *model.Model, form plan.Form) er
 // edge and shifted across it.
 func Size(m *model.Model) image.Point { return image.Pt(18*m.Token+1, 10*m.Token+1) }
 
-// Compare runs a frame stage by stage against the reference, and then in one go, as real frames are.
+// Compare runs a frame stage by stage against the reference, and then in one go, as real frames are. For a temporal
+// model it does so with a short sequence.
 func Compare(ctx context.Context, b backend.Backend, m *model.Model, form plan.Form, src frame.Frame) error {
 	apart := form
 	apart.Fusion = plan.Fusion{}
-	want, err := observe(ctx, reference.Backend{}, plan.NewPass(m, apart, src.Size), src, true)
-	if err != nil {
-		return err
-	}
 	pass := plan.NewPass(m, form, src.Size)
-	traced, err := observe(ctx, b, pass, src, true)
-	if err != nil {
-		return err
+	want := &observer{backend: reference.Backend{}, pass: plan.NewPass(m, apart, src.Size), traces: true}
+	traced := &observer{backend: b, pass: pass, traces: true}
+	whole := &observer{backend: b, pass: pass}
+	frames := 1
+	if m.Temporal {
+		frames = len(stressSequence)
 	}
-	// The plan says what must be there, so that a back end cannot pass by reporting less.
-	for _, stage := range pass.Stages {
-		if err := compare("stage "+stage.Name, traced.resources[stage.Output.Name], want.resources[stage.Output.Name]); err != nil {
+	for number := range frames {
+		if err := want.run(ctx, src, number); err != nil {
 			return err
 		}
+		for _, got := range []*observer{traced, whole} {
+			if err := got.run(ctx, src, number); err != nil {
+				return err
+			}
+			if err := got.compare(want); err != nil {
+				return err
+			}
+		}
 	}
-	if err := compare("the output", traced.output, want.output); err != nil {
-		return err
-	}
-	whole, err := observe(ctx, b, pass, src, false)
-	if err != nil {
-		return err
-	}
-	return compare("the output", whole.output, want.output)
+	return nil
 }
 
-// observation is what a pass computed.
-type observation struct {
-	resources map[string][]byte // by name, if it was traced
+// observer runs a pass, and holds what it computed last.
+type observer struct {
+	backend backend.Backend
+	pass    *plan.Pass
+	traces  bool
+
+	resources map[string][]byte // by name, if it traces
 	output    []byte            // with the preview, if there is one
+	history   backend.History
 }
 
-func observe(ctx context.Context, b backend.Backend, pass *plan.Pass, src frame.Frame, traced bool) (observation, error) {
-	seen := observation{resources: map[string][]byte{}}
-	dst := frame.New(pass.Output.Format, pass.Output.Size)
+func (o *observer) run(ctx context.Context, src frame.Frame, number int) error {
+	dst := frame.New(o.pass.Output.Format, o.pass.Output.Size)
 	job := backend.Job{
-		Pass:       pass,
+		Pass:       o.pass,
 		Parameters: model.Parameters{Source: model.Render},
 		Src:        src,
 		Keep:       dst.Bounds(),
 		Dst:        dst,
 		Preview:    frame.New(frame.RGBA8, src.Size),
 	}
-	if traced {
-		job.Trace = func(stage *plan.Stage, output []byte) {
-			seen.resources[stage.Output.Name] = slices.Clone(output)
+	if o.pass.Model.Temporal {
+		Animate(&job, number, &o.history)
+	}
+	o.resources = map[string][]byte{}
+	if o.traces {
+		job.Trace = func(stage *plan.Stage, output []byte) { o.resources[stage.Output.Name] = slices.Clone(output) }
+	}
+	err := o.backend.Run(ctx, &job)
+	o.output = append(Samples(dst), Samples(job.Preview)...)
+	return err
+}
+
+func (o *observer) compare(want *observer) error {
+	if o.traces {
+		// The plan says what must be there, so that a back end cannot pass by reporting less.
+		for _, stage := range o.pass.Stages {
+			name := stage.Output.Name
+			if err := compare("stage "+stage.Name, o.resources[name], want.resources[name]); err != nil {
+				return err
+			}
 		}
 	}
-	err := b.Run(ctx, &job)
-	seen.output = append(Samples(dst), Samples(job.Preview)...)
-	return seen, err
+	if err := compare("the history", o.history.Bytes, want.history.Bytes); err != nil {
+		return err
+	}
+	return compare("the output", o.output, want.output)
 }
 
 func compare(what string, got, want []byte) error {

@@ -15,7 +15,7 @@ const pinned = 4
 // StressModel returns a model with the same stages as another, and so the same pipelines, whose weights provoke what
 // inexact hardware gets wrong: mixed signs, cancellation, ties, and sums near the bound.
 func StressModel(like *model.Model) (*model.Model, error) {
-	m, err := model.New(like.Format, like.Token, like.Shapes())
+	m, err := like.Blank()
 	if err != nil {
 		return nil, err
 	}
@@ -26,6 +26,9 @@ func StressModel(like *model.Model) (*model.Model, error) {
 		} else {
 			d.fillLinear(l)
 		}
+	}
+	if m.Temporal {
+		varyRoles(&m.Layers[len(m.Layers)-1].Linear)
 	}
 	m.Round()
 	return m, m.Prove()
@@ -54,7 +57,8 @@ func (d dice) between(n int) float32 { return float32(int(d.Uint64()>>33)%(2*n+1
 func (d dice) fillLinear(l *model.Layer) {
 	switch l.Kind {
 	case model.Gather:
-		dice{d.PCG, exact.Format1}.fill(&l.Linear, rowRules{pins: true}) // Its weights are fine in either format.
+		// Its weights are fine in either format.
+		dice{d.PCG, exact.Format1}.fill(&l.Linear, rowRules{biased: l.Hint == nil, pins: true})
 		for i := range l.Hint {
 			l.Hint[i] = d.between(1<<13) * exact.SumStep
 			if i%model.Channels < pinned {

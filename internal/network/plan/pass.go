@@ -95,9 +95,9 @@ func (p *Pass) addPixelStage(name string, kind model.Kind, output *Resource, inp
 func (p *Pass) addLayers(rgb *Resource) *Resource {
 	layers := p.Model.Layers
 	grid := Cover(rgb.Size, image.Pt(p.Model.Token, p.Model.Token))
-	gathered := p.addLayer(&layers[0], model.Gather, grid, tokens(grid), rgb)
+	gathered := p.addLayer(&layers[0], grid, tokens(grid), rgb)
 	last := p.addBody(gathered)
-	return p.addLayer(&layers[len(layers)-1], model.Head, grid, pixels(rgb.Format, rgb.Size.Mul(2)), last, rgb)
+	return p.addLayer(&layers[len(layers)-1], grid, pixels(rgb.Format, rgb.Size.Mul(2)), last, rgb)
 }
 
 // addBody appends the layers between the gather and the head, and returns the last tokens.
@@ -108,21 +108,22 @@ func (p *Pass) addBody(current *Resource) *Resource {
 		case model.Merge:
 			entered = append(entered, current)
 			lower := Cover(current.Size, image.Pt(2, 2))
-			current = p.addLayer(layer, layer.Kind, lower, tokens(lower), current)
+			current = p.addLayer(layer, lower, tokens(lower), current)
 		case model.Expand:
 			skip := entered[len(entered)-1]
 			entered = entered[:len(entered)-1]
-			current = p.addLayer(layer, layer.Kind, current.Size, tokens(skip.Size), current, skip)
+			current = p.addLayer(layer, current.Size, tokens(skip.Size), current, skip)
 		default:
-			current = p.addLayer(layer, layer.Kind, current.Size, tokens(current.Size), current)
+			current = p.addLayer(layer, current.Size, tokens(current.Size), current)
 		}
 	}
 	return current
 }
 
-func (p *Pass) addLayer(l *model.Layer, kind model.Kind, grid image.Point, out *Resource, in ...*Resource) *Resource {
+func (p *Pass) addLayer(l *model.Layer, grid image.Point, out *Resource, in ...*Resource) *Resource {
 	out.Name = l.Name
-	macs := int64(l.MACs()) * int64(grid.X) * int64(grid.Y)
-	p.Stages = append(p.Stages, Stage{Name: l.Name, Kind: kind, Layer: l, Inputs: in, Output: out, Grid: grid, MACs: macs})
+	s := Stage{Name: l.Name, Kind: KindOf(p.Model, l), Layer: l, Inputs: in, Output: out, Grid: grid}
+	s.MACs = int64(l.MACs()) * int64(grid.X) * int64(grid.Y)
+	p.Stages = append(p.Stages, s)
 	return out
 }

@@ -19,6 +19,18 @@ const (
 	TemporalHead model.Kind = "temporal head"
 )
 
+// KindOf returns the kind of the stage that runs a layer of a model on its own.
+func KindOf(m *model.Model, l *model.Layer) model.Kind {
+	switch {
+	case m.Temporal && l.Kind == model.Gather:
+		return TemporalGather
+	case m.Temporal && l.Kind == model.Head:
+		return TemporalHead
+	default:
+		return l.Kind
+	}
+}
+
 // The bytes that a temporal model's resources have for each input pixel.
 const (
 	// MotionBytes and DepthBytes are float32s. In the input, all of the first follow the pixels, and then the second.
@@ -48,11 +60,11 @@ func (p *Pass) addTemporalStages() *Resource {
 	prepared := p.addPixelStage("prepare", Prepare, records(size, preparedBytes), p.Input, p.History)
 	past := p.addPixelStage("warp", Warp, records(size, historyBytes), prepared, p.History)
 	layers := p.Model.Layers
-	gathered := p.addLayer(&layers[0], TemporalGather, size, tokens(size), prepared, past, p.History)
+	gathered := p.addLayer(&layers[0], size, tokens(size), prepared, past, p.History)
 	gathered.Bytes += count * expectedBytes
 	last := p.addBody(gathered)
 	upscaled := pixels(p.Input.Format, size.Mul(2))
-	p.addLayer(&layers[len(layers)-1], TemporalHead, size, upscaled, last, prepared, past, gathered)
+	p.addLayer(&layers[len(layers)-1], size, upscaled, last, prepared, past, gathered)
 	p.Stages[len(p.Stages)-1].Kept = p.History
 	return upscaled
 }

@@ -24,6 +24,7 @@ func runTemporal(ctx context.Context, job *backend.Job, s *plan.Stage, memory []
 		case plan.TemporalHead:
 			sums := apply(&s.Layer.Linear, gridOf(s.Inputs[0]).at(x, y))
 			f.Blend(x, y, [model.TemporalSums]float32(sums))
+			f.Show(x, y)
 		}
 	})
 }

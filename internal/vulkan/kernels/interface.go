@@ -43,7 +43,7 @@ func gridOf(r *plan.Resource) Grid {
 
 // Stage is a dispatch's push constants. Shaders know it as stage.
 type Stage struct {
-	Inputs [5]Grid
+	Inputs [5]Grid // and after them what the stage keeps
 	Result Grid
 	// Where the weights of the stage's layer, and of those fused into it, start; in quads.
 	Weights, WeightsBefore, WeightsAfter uint32
@@ -62,6 +62,10 @@ func (s Stage) Push(first image.Point) (push vk.Push) {
 // parameterBlock is what may change with each frame. Shaders know it as parameters.
 type parameterBlock struct {
 	GatherBias [model.Channels / 4][4]float32
+
+	// For a temporal model, which takes nothing else; see model.Parameters. A flag is set unless it is 0.
+	JitterX, JitterY float32
+	Reset, Debug     uint32
 }
 
 // ParameterBytes is the size of the parameter block.
@@ -69,8 +73,19 @@ var ParameterBytes = binary.Size(parameterBlock{})
 
 // WriteParameters fills a parameter block. It allocates nothing.
 func WriteParameters(block []byte, m *model.Model, p model.Parameters) {
-	for c, bias := range m.GatherBias(p) {
-		binary.LittleEndian.PutUint32(block[4*c:], math.Float32bits(bias))
+	block = block[:0]
+	for _, bias := range m.GatherBias(p) {
+		block = binary.LittleEndian.AppendUint32(block, math.Float32bits(bias))
+	}
+	for _, jitter := range p.Jitter {
+		block = binary.LittleEndian.AppendUint32(block, math.Float32bits(jitter))
+	}
+	for _, flag := range [...]bool{p.Reset, p.Debug} {
+		var word uint32
+		if flag {
+			word = 1
+		}
+		block = binary.LittleEndian.AppendUint32(block, word)
 	}
 }
 
@@ -108,7 +123,7 @@ type Offsets struct {
 	Up, UpBias                  int32
 	Down, DownBias              int32
 
-	GatherMatrix                         int32
+	GatherMatrix, GatherBias             int32
 	MergeMatrix, MergeBias               int32
 	ExpandMatrix, ExpandBias, ExpandSkip int32
 	HeadMatrix, HeadBias                 int32

@@ -28,6 +28,9 @@ const (
 	headSource   = "stages/head.comp"
 	sumsSource   = "probes/sums.comp"
 	peakSource   = "probes/peak.comp"
+
+	temporalGatherSource = "temporal/temporal_gather.comp"
+	temporalHeadSource   = "temporal/temporal_head.comp"
 )
 
 // The sources that variants share.
@@ -39,18 +42,28 @@ const (
 	meansSource  = "probes/means.comp"
 	copySource   = "probes/copy.comp"
 
+	prepareSource = "temporal/prepare.comp"
+	warpSource    = "temporal/warp.comp"
+
 	// ComposeSource and EnlargeSource are the viewer's.
 	ComposeSource = "viewer/compose.comp"
 	EnlargeSource = "viewer/enlarge.comp"
 )
 
 var (
-	ownSources    = []string{blockSource, mergeSource, expandSource, headSource, sumsSource, peakSource}
-	commonSources = []string{unpackSource, packSource, showSource, copySource, ComposeSource, EnlargeSource}
+	ownSources = []string{
+		blockSource, mergeSource, expandSource, headSource, sumsSource, peakSource,
+		temporalGatherSource, temporalHeadSource,
+	}
+	commonSources = []string{
+		unpackSource, packSource, showSource, copySource, prepareSource, warpSource, ComposeSource, EnlargeSource,
+	}
 	// These multiply in floats whatever the variant, and differ only in how they round to half precision.
 	roundingSources = []string{gatherSource, meansSource}
 	// The lanes body has these in block/lanes. It fuses the other layers, and borrows their shaders for when it cannot.
 	lanesSources = []string{blockSource, mergeSource, sumsSource}
+	// For these it borrows from the body for any matrices.
+	onPlainMatrices = []string{peakSource, temporalHeadSource}
 )
 
 // Modules lists everything that is compiled.
@@ -75,11 +88,13 @@ func (v Variant) owner(source string) Variant {
 		return Variant{Name: "common-f32", Operands: vk.Float16, floatsOnly: true, twoTokens: true}
 	case slices.Contains(roundingSources, source):
 		return Variant{Name: "common-f16", Operands: vk.Float16, twoTokens: true}
+	case source == temporalGatherSource:
+		return v.forFineOperands()
 	case v.Body != Lanes || slices.Contains(lanesSources, source):
 		return v
-	case source == peakSource && !v.emulated && v.holdsBytes():
+	case slices.Contains(onPlainMatrices, source) && !v.emulated && v.holdsBytes():
 		return Named("coopmat-int8")
-	case source == peakSource && !v.emulated:
+	case slices.Contains(onPlainMatrices, source) && !v.emulated:
 		return Named("coopmat-f16")
 	default:
 		return Named("portable-f16")

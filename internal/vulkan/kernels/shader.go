@@ -89,6 +89,14 @@ var kinds = map[model.Kind]kind{
 		c.Token = int32(m.Token)
 		c.Depth = int32(s.Output.Format.Depth)
 	}},
+	plan.Prepare: {prepareSource, pixelGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
+		c.Depth = int32(s.Inputs[0].Format.Depth)
+	}},
+	plan.Warp:           {warpSource, pixelGroups, func(*Constants, *model.Model, *plan.Stage) {}},
+	plan.TemporalGather: {temporalGatherSource, windowGroups, func(*Constants, *model.Model, *plan.Stage) {}},
+	plan.TemporalHead: {temporalHeadSource, windowGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
+		c.Depth = int32(s.Output.Format.Depth)
+	}},
 	plan.Unpack: {unpackSource, pixelGroups, func(c *Constants, _ *model.Model, s *plan.Stage) {
 		c.setConversion(s.Inputs[0])
 	}},
@@ -130,6 +138,9 @@ func (w *Weights) Dispatch(s *plan.Stage, a vk.Adapter) Dispatch {
 	for i, input := range s.Inputs {
 		d.Stage.Inputs[i] = gridOf(input)
 	}
+	if s.Kept != nil {
+		d.Stage.Inputs[len(s.Inputs)] = gridOf(s.Kept)
+	}
 	d.Stage.Result = gridOf(s.Output)
 	if s.Layer == nil {
 		return d
@@ -141,7 +152,7 @@ func (w *Weights) Dispatch(s *plan.Stage, a vk.Adapter) Dispatch {
 		if l == nil {
 			return 0
 		}
-		kinds[l.Kind].specialise(&d.Shader.Constants, w.model, s)
+		kinds[plan.KindOf(w.model, l)].specialise(&d.Shader.Constants, w.model, s)
 		placed := w.layers[placement{l.Index, w.variant.owner(k.source).Name}]
 		d.Shader.Constants.include(placed.offsets)
 		return placed.first

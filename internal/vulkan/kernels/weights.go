@@ -7,6 +7,7 @@ import (
 
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
 	"twofold/internal/vulkan/vk"
 )
 
@@ -43,9 +44,10 @@ func (v Variant) Weights(m *model.Model) *Weights {
 	fuses := map[model.Kind]bool{model.Gather: fusion.Gather, model.Expand: fusion.Expand, model.Head: fusion.Head}
 	for i := range m.Layers {
 		l := &m.Layers[i]
-		owner := v.owner(kinds[l.Kind].source)
+		kind := plan.KindOf(m, l)
+		owner := v.owner(kinds[kind].source)
 		w.place(l, owner)
-		if fuses[l.Kind] && owner.Name != v.Name {
+		if fuses[kind] && owner.Name != v.Name {
 			w.place(l, v)
 		}
 	}
@@ -54,9 +56,12 @@ func (v Variant) Weights(m *model.Model) *Weights {
 
 func (w *Weights) place(l *model.Layer, owner Variant) {
 	b := &blob{variant: owner}
-	if owner.Body == Lanes {
+	switch {
+	case plan.KindOf(w.model, l) != l.Kind:
+		b.temporalLayer(l)
+	case owner.Body == Lanes:
 		b.lanesLayer(l, w.model.Token)
-	} else {
+	default:
 		b.panelLayer(l)
 	}
 	w.layers[placement{l.Index, owner.Name}] = placed{uint32(len(w.Bytes) / quad), b.offsets}

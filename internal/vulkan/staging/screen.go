@@ -72,6 +72,8 @@ func (s *submitter) deliveryTo(place *Place, job *backend.Job) (_ vk.Commands, e
 	return s.toPlace, s.toPlace.Record(func(r vk.Recorder) {
 		r.Copy(place.Upscaled.Buffer, s.slot.device.Output, upscaled...)
 		r.Copy(place.Preview.Buffer, s.slot.device.Preview, preview...)
+		s.downloadHistory(r)
 		r.Barrier()
+		r.HostBarrier()
 	})
 }

@@ -2,6 +2,7 @@ package staging
 
 import (
 	"context"
+	"image"
 	"slices"
 	"sync"
 
@@ -25,6 +26,9 @@ type slot struct {
 	device, host       program.Resources // the same buffers on both sides
 	uploaded, computed vk.Semaphore
 
+	history     vk.Buffer // on the host's side. On the device's it lies in the arena.
+	historyHeld uint64    // the stamp of the history that the arena holds, or 0
+
 	submitters []*submitter // the latest first
 	copying    sync.WaitGroup
 }
@@ -41,6 +45,14 @@ func (s *slot) run(ctx context.Context, job *backend.Job, place *Place) error {
 	}
 	kernels.WriteParameters(s.host.Parameters.Bytes, pass.Model, job.Parameters)
 	s.backend.copier.copy(frameIn(s.host.Input, pass.Input), job.Src, &s.copying)
+	upload := submitter.upload
+	if pass.History != nil {
+		job.CopyGeometry(s.host.Input.Bytes[:pass.Input.Bytes])
+		if !job.Parameters.Reset && job.History.Stamp != s.historyHeld {
+			s.copyHistory(s.history.Bytes, job.History.Bytes, pass)
+			upload = submitter.uploadWithHistory
+		}
+	}
 
 	delivery := submitter.download
 	if place != nil {
@@ -49,8 +61,15 @@ func (s *slot) run(ctx context.Context, job *backend.Job, place *Place) error {
 			return err
 		}
 	}
-	if err := submitter.submit(ctx, job, delivery); err != nil || place != nil {
+	if err := submitter.submit(ctx, job, upload, delivery); err != nil {
 		return err
+	}
+	if pass.History != nil {
+		s.copyHistory(job.History.Replace(pass), s.history.Bytes, pass)
+		s.historyHeld = job.History.Stamp
+	}
+	if place != nil {
+		return nil
 	}
 
 	s.backend.copier.copy(job.Dst, frameIn(s.host.Output, pass.Output).Sub(job.Keep), &s.copying)
@@ -58,6 +77,13 @@ func (s *slot) run(ctx context.Context, job *backend.Job, place *Place) error {
 		s.backend.copier.copy(job.Preview, frameIn(s.host.Preview, pass.Preview).Sub(job.KeptInput()), &s.copying)
 	}
 	return nil
+}
+
+// copyHistory treats the bytes as a picture, so that the copier can spread its rows over the cores.
+func (s *slot) copyHistory(to, from []byte, pass *plan.Pass) {
+	rows := pass.History.Size.Y
+	size := image.Pt(pass.History.Bytes/rows/frame.RGBA8.PixelBytes(), rows)
+	s.backend.copier.copy(frame.Packed(frame.RGBA8, size, to), frame.Packed(frame.RGBA8, size, from), &s.copying)
 }
 
 func frameIn(buffer vk.Buffer, r *plan.Resource) frame.Frame {
@@ -87,7 +113,8 @@ func (s *slot) pairsFor(pass *plan.Pass) [4]pair {
 // proportions do not take turns at that.
 func (s *slot) fit(pass *plan.Pass) (err error) {
 	pairs := s.pairsFor(pass)
-	arenaFits := s.arenaOwner != nil && s.arenaOwner.HasRoomFor(pass)
+	arenaFits := s.arenaOwner != nil && s.arenaOwner.HasRoomFor(pass) &&
+		(pass.History == nil || pass.History.Bytes <= s.history.Size)
 	if arenaFits && !slices.ContainsFunc(pairs[:], func(p pair) bool { return p.needed > p.device.Size }) {
 		return nil
 	}
@@ -111,6 +138,11 @@ func (s *slot) fit(pass *plan.Pass) (err error) {
 			return err
 		}
 		if *p.host, err = s.scope.Buffer(p.needed, vk.HostMemory); err != nil {
+			return err
+		}
+	}
+	if largest.History != nil {
+		if s.history, err = s.scope.Buffer(largest.History.Bytes, vk.HostMemory); err != nil {
 			return err
 		}
 	}
@@ -153,6 +185,8 @@ func (s *slot) free() {
 	s.scope.Close()
 	s.arenaOwner = nil
 	s.submitters = nil
+	s.history = vk.Buffer{}
+	s.historyHeld = 0
 	s.device = program.Resources{}
 	s.host = program.Resources{}
 }

@@ -18,6 +18,7 @@ type submitter struct {
 	scope    vk.Scope
 
 	upload, compute, download vk.Commands // recorded once
+	uploadWithHistory         vk.Commands // for a temporal model whose history the arena does not hold
 	pieces, toPlace           vk.Commands // recorded each time that they are used
 	times                     []time.Duration
 }
@@ -48,13 +49,23 @@ func (s *submitter) close() {
 func (s *submitter) record() (err error) {
 	pairs := s.slot.pairsFor(s.sequence.Pass)
 	inputs, outputs := pairs[:2], pairs[2:]
-	s.upload, err = s.recorded(vk.Upload, func(r vk.Recorder) {
+	upload := func(r vk.Recorder) {
 		for _, p := range inputs {
 			r.Copy(*p.device, *p.host, vk.Span{Bytes: p.needed})
 		}
-	})
-	if err != nil {
+	}
+	if s.upload, err = s.recorded(vk.Upload, upload); err != nil {
 		return err
+	}
+	if history := s.sequence.Pass.History; history != nil {
+		s.uploadWithHistory, err = s.recorded(vk.Upload, func(r vk.Recorder) {
+			upload(r)
+			arena, offset := s.sequence.Locate(history, s.slot.device)
+			r.Copy(arena, s.slot.history, vk.Span{To: offset, Bytes: history.Bytes})
+		})
+		if err != nil {
+			return err
+		}
 	}
 	s.compute, err = s.recorded(vk.Compute, func(r vk.Recorder) { s.sequence.Record(r, s.slot.device) })
 	if err != nil {
@@ -66,9 +77,18 @@ func (s *submitter) record() (err error) {
 				r.Copy(*p.host, *p.device, vk.Span{Bytes: p.needed})
 			}
 		}
+		s.downloadHistory(r)
 		r.HostBarrier()
 	})
 	return err
+}
+
+// downloadHistory is done after every frame, since nothing can be read from a device once it is lost.
+func (s *submitter) downloadHistory(r vk.Recorder) {
+	if history := s.sequence.Pass.History; history != nil {
+		arena, offset := s.sequence.Locate(history, s.slot.device)
+		r.Copy(s.slot.history, arena, vk.Span{From: offset, Bytes: history.Bytes})
+	}
 }
 
 func (s *submitter) newCommands(queue vk.Queue) (vk.Commands, error) {
@@ -87,12 +107,12 @@ func (s *submitter) recorded(queue vk.Queue, record func(vk.Recorder)) (vk.Comma
 }
 
 // submit uploads a job, computes it, and runs the commands that deliver its results.
-func (s *submitter) submit(ctx context.Context, job *backend.Job, delivery vk.Commands) error {
+func (s *submitter) submit(ctx context.Context, job *backend.Job, upload, delivery vk.Commands) error {
 	if job.Trace != nil || s.sequence.Work() > s.slot.backend.pace.allowance() {
-		return s.submitInPieces(ctx, job, delivery)
+		return s.submitInPieces(ctx, job, upload, delivery)
 	}
 	start := time.Now()
-	if err := s.upload.Submit(0, s.slot.uploaded); err != nil {
+	if err := upload.Submit(0, s.slot.uploaded); err != nil {
 		return err
 	}
 	if err := s.compute.Submit(s.slot.uploaded, s.slot.computed); err != nil {
@@ -102,7 +122,7 @@ func (s *submitter) submit(ctx context.Context, job *backend.Job, delivery vk.Co
 		return err
 	}
 	// Waiting first for what ends last lets the thread sleep only once.
-	for _, commands := range [...]vk.Commands{delivery, s.compute, s.upload} {
+	for _, commands := range [...]vk.Commands{delivery, s.compute, upload} {
 		if err := commands.Wait(ctx); err != nil {
 			return err
 		}
@@ -132,13 +152,13 @@ func (s *submitter) measure(commands vk.Commands, times []time.Duration, work in
 
 // submitInPieces is for a pass that would take too long at once, and for one that is traced: later stages overwrite
 // what earlier ones wrote.
-func (s *submitter) submitInPieces(ctx context.Context, job *backend.Job, delivery vk.Commands) (err error) {
+func (s *submitter) submitInPieces(ctx context.Context, job *backend.Job, upload, delivery vk.Commands) (err error) {
 	if s.pieces == nil {
 		if s.pieces, err = s.newCommands(vk.Compute); err != nil {
 			return err
 		}
 	}
-	if err := s.upload.Submit(0, s.slot.uploaded); err != nil {
+	if err := upload.Submit(0, s.slot.uploaded); err != nil {
 		return err
 	}
 	clear(job.Times)
@@ -162,7 +182,7 @@ func (s *submitter) submitInPieces(ctx context.Context, job *backend.Job, delive
 	if err := vk.Run(ctx, delivery, s.slot.computed); err != nil {
 		return err
 	}
-	return s.upload.Wait(ctx)
+	return upload.Wait(ctx)
 }
 
 // nextPieces fills one submission, with at most one piece of each stage.

@@ -32,7 +32,7 @@ func SettingOf(jitter [2]float32) (s Setting) {
 // Frame is one frame's resources, in the memory of a whole pass. Different pixels of a stage may be done at once.
 type Frame struct {
 	Setting
-	reset, debug bool
+	Reset, Debug bool
 	size         image.Point
 
 	input, output frame.Frame
@@ -46,7 +46,7 @@ type Frame struct {
 // NewFrame views the resources of a temporal model's pass.
 func NewFrame(pass *plan.Pass, p model.Parameters, memory []byte) (f Frame) {
 	size := pass.Input.Size
-	f = Frame{Setting: SettingOf(p.Jitter), reset: p.Reset, debug: p.Debug, size: size}
+	f = Frame{Setting: SettingOf(p.Jitter), Reset: p.Reset, Debug: p.Debug, size: size}
 	f.input = pass.Input.Frame(memory)
 	geometry := cutter{rest: pass.Input.Of(memory)[len(f.input.Planes[0].Pix):]}
 	f.motion = geometry.next(size, plan.MotionBytes)

@@ -24,24 +24,33 @@ const (
 	correctionScale = 2 // A sum of 4 corrects by the whole range from black to white.
 )
 
-// Blend makes an input pixel's new history and its output pixels, as the head's sums say.
+// Blend makes an input pixel's new history, as the head's sums say.
 func (f *Frame) Blend(x, y int, sums [model.TemporalSums]float32) {
 	for number := range 4 {
 		var own [pixelSums]int
 		for i := range own {
 			own[i] = int(math.Floor(float64(min(max(sums[number*pixelSums+i], -8), 8)) * one))
 		}
-		next := f.blend(x, y, number, own)
 		column, row := outputPixel(x, y, number)
-		f.history.store(column, row, next)
+		f.history.store(column, row, f.blend(x, y, number, own))
+	}
+	f.history.followed.store(x, y, f.past.followed.at(x, y))
+}
 
-		rgb := toRGB(colour(next[:colours]))
-		if f.debug {
-			rgb = tinted(colour(next[:colours]), f.samples.get(x, y, verdictOfSample))
+// Show makes an input pixel's output pixels from its new history.
+func (f *Frame) Show(x, y int) {
+	for number := range 4 {
+		column, row := outputPixel(x, y, number)
+		var c colour
+		for p := range c {
+			c[p] = f.history.plane(p)(column, row)
+		}
+		rgb := toRGB(c)
+		if f.Debug {
+			rgb = tinted(c, f.samples.get(x, y, verdictOfSample))
 		}
 		f.storePixel(column, row, rgb)
 	}
-	f.history.followed.store(x, y, f.past.followed.at(x, y))
 }
 
 // blend returns the new history of one output pixel:

@@ -11,7 +11,7 @@ func (f *Frame) Prepare(x, y int) {
 	motion := f.motion.cell(x, y)
 	own := surface{depthOf(f.depth.cell(x, y)), motionOf(motion), motionOf(motion[4:])}
 	verdict := 0
-	if f.debug && f.hasHistory(x, y, own) {
+	if f.Debug && f.hasHistory(x, y, own) {
 		verdict = f.judge(x, y, own)
 	}
 	toX, toY := f.across(x, y, f.size)

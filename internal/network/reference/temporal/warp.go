@@ -44,7 +44,7 @@ func (f *Frame) follow(x, y int) surface {
 
 func (f *Frame) hasHistory(x, y int, s surface) bool {
 	known := abs(s.x) < wild && abs(s.y) < wild
-	return !f.reset && known && s.previous(x, y).In(image.Rectangle{Max: f.size})
+	return !f.Reset && known && s.previous(x, y).In(image.Rectangle{Max: f.size})
 }
 
 func (f *Frame) historyAt(x, y int) (values [planes]int) {

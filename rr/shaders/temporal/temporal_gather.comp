@@ -1,0 +1,52 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+
+// Samples and the past to tokens. Its features are finer than a byte can hold, so it is always compiled for operands
+// that are halves; see kernels.forFineOperands. The weights are two panels, for 32 features each.
+
+const int SLOTS = 64;
+
+#define PREPARED stage.inputs[0]
+#define PAST stage.inputs[1]
+#define HISTORY stage.inputs[2]
+
+#include "../common/stage.glsl"
+#include "../product/product.glsl"
+#include "numbers.glsl"
+#include "layout.glsl"
+#include "filters.glsl"
+#include "samples.glsl"
+#include "features.glsl"
+
+Token featuresFrom(int first) {
+    float values[32];
+    UNROLLED(i, 32) values[i] = toE4M3(features[first + i]);
+    Token token;
+    UNROLLED(i, 16) token.pairs[i] = narrowAt(values, i);
+    return token;
+}
+
+void main() {
+    Token later[TOKENS];
+    ivec3 expected[TOKENS];
+    UNROLLED(t, TOKENS) {
+        expected[t] = gather(min(ownPlace(t), sizeOf(PREPARED) - 1));
+        storeOperand(ownToken(t), featuresFrom(0), ACTIVATIONS);
+        later[t] = featuresFrom(32);
+    }
+    clearSums();
+    multiply(0, panel(stage.weights + GATHER_MATRIX, 32));
+    UNROLLED(t, TOKENS) storeOperand(ownToken(t), later[t], ACTIVATIONS);
+    Factor second = panel(stage.weights + GATHER_MATRIX + PANEL, 32);
+#if !MATRICES
+    second.quads = (FEATURES - 32) / 8; // The last quad holds only zeros.
+#endif
+    multiply(0, second);
+    finishSums(stage.weights + GATHER_BIAS, 32);
+    UNROLLED(t, TOKENS) {
+        storeToken(ownPlace(t), toActivations(sums[t]));
+        if (inside(ownPlace(t), stage.result)) {
+            storeSample(stage.result, EXPECTED, ownPlace(t), ivec4(expected[t], 0));
+        }
+    }
+}
