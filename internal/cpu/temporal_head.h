@@ -27,7 +27,7 @@ INLINE void blend(ints next[PLANES], const struct blending *b, int number, const
 		}
 		ints update = shrink(total, 12);
 		if (c == LUMA) update += min_ints(max_ints(CORRECTION_SCALE * sums[CORRECTION], -b->limit), b->limit);
-		next[c] = held_colour(c, fresh + times(past[c] - fresh, keep) + times(update, rate >> 2));
+		next[c] = held_colour(c, fresh + times(past[c] - fresh, keep) + times(update, (rate - LEAST_DOUBT) >> 2));
 	}
 	next[DOUBT] = max_ints(rate - shrink(rate * rate, 16), all(LEAST_DOUBT));
 	ints memory = times(times(past[MEMORY], keep), all(MEMORY_KEPT)) + (sums[NOTE] >> 1);

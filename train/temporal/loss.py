@@ -20,10 +20,15 @@ class Loss(NamedTuple):
 
     With logarithms a decibel counts alike in every scene. guard multiplies the pulls
     of train.loss.
+
+    An error that a run leaves behind goes on showing, and the longer the less doubt
+    there is. So in the gradient it counts for lasting / doubt more frames. Without
+    that, a slight bias seems free, and adds up over hundreds of still frames.
     """
 
     chroma: float
     steady: float
+    lasting: float = 0.0
     guard: float = 0.25
 
     def of(self, squares: Tensor, follows: Tensor) -> tuple[Tensor, Tensor]:
@@ -72,7 +77,8 @@ def learn(passes: Passes, run: Run, loss: Loss) -> tuple[Tensor, State]:
     d_after = torch.zeros_like(run.before.history, dtype=torch.float)
     for t in reversed(range(length)):
         d_before = torch.empty_like(d_after)
-        arrays = (*compared(t), slopes[t], d_after, d_before)
+        lasting = slopes.new_full((), loss.lasting if t == length - 1 else 0)
+        arrays = (*compared(t), slopes[t], lasting, d_after, d_before)
         launch("stages.ErrorsBackward", size, *arrays)
         steps.pop().backward(d_after, d_before if t else None)
         d_after = d_before

@@ -16,6 +16,7 @@ from train.temporal.views import Pace
 
 _BATCHES = 32  # They take turns, so that successive steps see different scenes.
 _RESET_SHARE = 0.35  # Of the cuts. At the others the network must notice by itself.
+_STEADY_LIGHT = 700  # Frames from one change of brightness to the next, on average.
 
 
 class Playlist:
@@ -40,6 +41,7 @@ class Playlist:
         self._clip = dice.below(count, sequences)
         self._time = dice.below(FRAMES, sequences)  # That of the last frame played.
         self._unplayed = torch.ones(sequences, dtype=torch.bool, device=device)
+        self._light = torch.zeros(sequences, 3, device=device)
         self._state = State.blank((sequences, height, width), device)
 
     def deal(self) -> Run:
@@ -66,14 +68,36 @@ class Playlist:
 
         at_cut = (frame == cut_at)[1:]
         reset = at_cut & (unplayed | (resetting < _RESET_SHARE))
-        frames = prepare(self._clips.frames.at(clip[1:], time[1:]), reset)
+        gains = self._next_gains(frame)
+        frames = self._clips.frames.at(clip[1:], time[1:])
+        frames = frames._replace(colour=_dimmed(frames.colour, gains[1:]))
+        truths = _dimmed(self._clips.truth[clip, time], gains)
         before = State(*(part[current] for part in self._state))
-        return Run(frames, self._clips.truth[clip, time], ~at_cut, before)
+        return Run(prepare(frames, reset), truths, ~at_cut, before)
 
     def carry(self, state: State) -> None:
         """Keep the state that the last run ended with."""
         for kept, part in zip(self._state, state, strict=True):
             self._keep(kept, part)
 
+    def _next_gains(self, frame: Tensor) -> Tensor:
+        """Return each frame's brightness. Now and then it steps or drifts a little.
+
+        No loop could show a slight change to a history that has long been at rest.
+        """
+        dimming, goal, speed = self._light[self._current].unbind(1)
+        changing, sign, size, pace = torch.rand(4, len(goal), device=goal.device)
+        changes = changing * _STEADY_LIGHT < self._length
+        change = (sign - 0.5).sign() * 0.02 * 12**size
+        goal = torch.where(changes, (dimming + change).abs().clamp(max=0.4), goal)
+        speed = torch.where(changes, 0.0003 * 1000**pace, speed)
+        dimming = dimming + (goal - dimming).clamp(-speed * frame, speed * frame)
+        self._keep(self._light, torch.stack([dimming[-1], goal, speed], 1))
+        return 1 - dimming
+
     def _keep(self, kept: Tensor, values: Tensor) -> None:
         kept.index_copy_(0, self._current, values)
+
+
+def _dimmed(pictures: Tensor, gains: Tensor) -> Tensor:
+    return (pictures * gains[..., None, None, None]).round_().byte()

@@ -21,6 +21,7 @@ class Recipe:
     decay: float = 0.035
     chroma: float = 0.2
     steady: float = 0.08
+    lasting: float = 1.0
     settle: float = 0.1
     start: float = 0.0
 
@@ -46,6 +47,7 @@ def parse(text: str) -> Recipe:
         "seconds, batch, frames and rate must be positive": all(
             0 < value < math.inf for value in (r.seconds, r.batch, r.frames, r.rate)
         ),
+        "lasting must be from 0 to 4": 0 <= r.lasting <= 4,
         "decay, chroma, steady, settle and start must be from 0 to 1": all(
             0 <= value <= 1
             for value in (r.decay, r.chroma, r.steady, r.settle, r.start)

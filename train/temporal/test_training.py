@@ -72,7 +72,7 @@ def test_training_beats_plain_accumulation(clips):
     assert psnr(clips, clips.frames, shape, shape.quantise(weights)) > before + 0.3
 
 
-def test_a_sequence_runs_on_from_step_to_step_until_it_is_cut():
+def test_a_sequence_runs_on_from_step_to_step_until_it_is_cut(monkeypatch):
     torch.manual_seed(1)
     # A frame's truth says which it is.
     numbers = torch.cartesian_prod(
@@ -81,6 +81,7 @@ def test_a_sequence_runs_on_from_step_to_step_until_it_is_cut():
     truth = numbers.byte().view(5, FRAMES, 1, 1, 3).repeat(1, 1, 2, 2, 1)
     zeros = torch.zeros(5, FRAMES, 1, 1, 2)
     frames = Frames(truth[:, :, :1, :1], zeros, zeros[..., 0], zeros[:, :, 0, 0])
+    monkeypatch.setattr("train.temporal.playlist._STEADY_LIGHT", 1e9)
     playlist = Playlist(Clips(frames, truth, torch.ones(5)), Dice(1, CPU), 3, 6)
     runs = []
     for step in range(320):

@@ -27,7 +27,7 @@ class Trainer:
         self._shape = shape
         self._network = network
         self._playlist = playlist
-        self._loss = Loss(recipe.chroma, recipe.steady)
+        self._loss = Loss(recipe.chroma, recipe.steady, recipe.lasting)
         self._optimiser = Optimiser(shape, weights, recipe.decay)
         self._controls = torch.tensor([0, torch.inf], device=weights.device)
         self._total = torch.zeros((), device=weights.device)

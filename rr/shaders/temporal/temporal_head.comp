@@ -51,7 +51,7 @@ Kept blend(int own[PIXEL_SUMS], Kept past, ivec3 fresh, Samples s, ivec3 expecte
     ivec3 base = fresh + times(past.colour - fresh, keep);
 
     Kept next;
-    next.colour = clampColour(base + times(update, rate >> 2));
+    next.colour = clampColour(base + times(update, (rate - LEAST_DOUBT) >> 2));
     next.doubt = max(rate - shrink(rate * rate, 16), LEAST_DOUBT);
     next.memory = clamp(times(times(past.memory, keep), MEMORY_KEPT) + (own[NOTE] >> 1), -MAX_MEMORY, MAX_MEMORY);
     return next;

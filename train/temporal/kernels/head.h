@@ -3,11 +3,11 @@
 //	base    = mix(interpolated, past, keep)
 //	update  = correction + the sum over 2x2 samples of gain * (sample - mix(interpolated, expected, keep))
 //	rate    = 1 - (1 - doubt) * keep * hold
-//	colour  = base + rate * update
+//	colour  = base + (rate - LEAST_DOUBT) * update
 //	doubt   = rate - rate^2 / 4
 //
-// While keep and hold are 1 the rate falls as 4 / frames, which makes history the plain mean of its samples. Where keep
-// is 0 nothing of the past is left.
+// While keep and hold are 1 the rate falls as 4 / frames, which makes history nearly the mean of its samples, until
+// it comes to rest. Where keep is 0 nothing of the past is left.
 #pragma once
 
 #include "filters.h"
@@ -42,6 +42,11 @@ DEVICE int allBut(int sum) {
 }
 
 DEVICE float allButSlope(int sum) { return sum > 0 && sum < ONE ? sum * (-2.0f / ONE) : 0; }
+
+// A history that has come to rest would give no gradient at all. So a sum just below 0 keeps a little of a slope.
+DEVICE float forgetSlope(int sum) {
+	return sum < ONE ? fminf(allButSlope(sum), clamp(sum + ONE, 0, ONE) * (-0.1f / ONE)) : 0;
+}
 
 // HeadInputs is what the head reads, on the way forward and on the way back.
 struct HeadInputs {
@@ -81,7 +86,7 @@ struct HeadInputs {
 			int correction = c == LUMA ? clamp(CORRECTION_SCALE * b.sums[CORRECTION], -limit, limit) : 0;
 			b.updates[c] = shrink(total, 12) + correction;
 			int base = fresh + times(b.past[c] - fresh, b.keep);
-			b.next[c] = clampColour(c, base + times(b.updates[c], b.rate >> 2));
+			b.next[c] = clampColour(c, base + times(b.updates[c], (b.rate - LEAST_DOUBT) >> 2));
 		}
 		b.next[DOUBT] = most(b.rate - shrink(b.rate * b.rate, 16), LEAST_DOUBT);
 		int memory = times(times(b.past[MEMORY], b.keep), MEMORY_KEPT) + (b.sums[NOTE] >> 1);
@@ -154,6 +159,7 @@ struct HeadBackward {
 		auto from = outputSized(dHistory, p).mirrored(in.settings[p.frame]);
 		auto d = [&](int plane) { return from(plane, 2 * p.x + pixel % 2, 2 * p.y + pixel / 2); };
 		float keep = b.keep * UNIT, hold = b.hold * UNIT, rate = b.rate * (1.0f / NO_HISTORY);
+		float stride = (b.rate - LEAST_DOUBT) * (1.0f / NO_HISTORY);
 		float dKeep = 0;
 		float dRate = b.next[DOUBT] > LEAST_DOUBT ? d(DOUBT) * NO_HISTORY * (1 - rate / 2) : 0;
 		Slopes out = {};
@@ -163,14 +169,14 @@ struct HeadBackward {
 			dRate += d(c) * b.updates[c];
 			UNROLL for (int k = 0; k < 4; k++) {
 				int gain = b.sums[GAINS + k];
-				float dSurprise = d(c) * rate * clamp(gain, -MAX_GAIN, MAX_GAIN) * UNIT;
-				out.sums[GAINS + k] += abs(gain) < MAX_GAIN ? d(c) * rate * b.surprises[c][k] : 0;
+				float dSurprise = d(c) * stride * clamp(gain, -MAX_GAIN, MAX_GAIN) * UNIT;
+				out.sums[GAINS + k] += abs(gain) < MAX_GAIN ? d(c) * stride * b.surprises[c][k] : 0;
 				dGuesses[c][k] -= dSurprise * keep;
 				dKeep -= dSurprise * (in.expectedOf(p, c, k) - b.fresh[c]);
 			}
 		}
 		if (abs(CORRECTION_SCALE * b.sums[CORRECTION]) < limit) {
-			out.sums[CORRECTION] = d(LUMA) * rate * (CORRECTION_SCALE * ONE);
+			out.sums[CORRECTION] = d(LUMA) * stride * (CORRECTION_SCALE * ONE);
 		}
 		float dMemory = abs(b.next[MEMORY]) < MAX_MEMORY ? d(MEMORY) : 0;
 		out.sums[NOTE] = dMemory * (ONE / 2);
@@ -179,7 +185,7 @@ struct HeadBackward {
 
 		float trust = 1 - b.past[DOUBT] * (1.0f / NO_HISTORY);
 		out.past[DOUBT] = dRate * keep * hold * (1.0f / NO_HISTORY);
-		out.sums[FORGET] = -dRate * trust * keep * allButSlope(b.sums[FORGET]);
+		out.sums[FORGET] = -dRate * trust * keep * forgetSlope(b.sums[FORGET]);
 		if (b.past[DOUBT] != NO_HISTORY) {
 			out.sums[REJECT] = (dKeep - dRate * trust * hold) * allButSlope(b.sums[REJECT]);
 		}

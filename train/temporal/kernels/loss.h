@@ -52,6 +52,7 @@ struct Errors {
 struct ErrorsBackward {
 	Compared now, before;
 	const float *weights; // [frame, SQUARES]
+	const float *lasting; // A pixel's error counts for this / doubt more frames.
 	float *dNow;          // Added to.
 	float *dBefore;       // Written, in all planes.
 
@@ -61,8 +62,9 @@ struct ErrorsBackward {
 			int x = 2 * p.x + pixel % 2, y = 2 * p.y + pixel / 2;
 			Error e = now.at(p, pixel);
 			float dFlicker = weight[FLICKER_SQUARES] * (e.luma - before.at(p, pixel).luma) * TO_LEVELS;
-			float dLuma = weight[LUMA_SQUARES] * e.luma * TO_LEVELS + dFlicker;
-			float chroma = weight[CHROMA_SQUARES] * TO_LEVELS;
+			float frames = 1 + *lasting * NO_HISTORY / outputSized(now.history, p)(DOUBT, x, y);
+			float dLuma = frames * weight[LUMA_SQUARES] * e.luma * TO_LEVELS + dFlicker;
+			float chroma = frames * weight[CHROMA_SQUARES] * TO_LEVELS;
 			auto to = outputSized(dNow, p);
 			to(LUMA, x, y) += dLuma;
 			to(ORANGE, x, y) += ORANGE_IN_LUMA * dLuma + chroma * e.orange;

@@ -9,7 +9,7 @@ constexpr int LEVEL = 128;         // About one 8-bit level.
 constexpr int PIXEL = 256;         // One output pixel, in positions and motion.
 constexpr int ONE = 4096;          // 1, in taps, shares and memory.
 constexpr int NO_HISTORY = 16384;  // A doubt of 1. Stored doubts are at most three quarters of it.
-constexpr int LEAST_DOUBT = 512;   // So every history fades in the end.
+constexpr int LEAST_DOUBT = 512;   // At this doubt history is at rest.
 constexpr int WILD = (1 << 21) - 1; // Motion this long, or not a number, leads to no history.
 
 enum { LUMA, ORANGE, GREEN, COLOURS, DOUBT = COLOURS, MEMORY, HISTORY_PLANES };

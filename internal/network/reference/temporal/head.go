@@ -58,7 +58,7 @@ func (f *Frame) Show(x, y int) {
 //	base   = mix(interpolated, past, keep)
 //	update = correction + the sum over 2x2 samples of gain * (sample - mix(interpolated, expected, keep))
 //	rate   = 1 - (1 - doubt) * keep * hold
-//	colour = base + rate * update
+//	colour = base + (rate - leastDoubt) * update
 //	doubt  = rate - rate^2 / 4
 func (f *Frame) blend(x, y, number int, sums [pixelSums]int) (next [planes]int) {
 	past := func(p int) int { return f.past.plane(p)(outputPixel(x, y, number)) }
@@ -82,7 +82,7 @@ func (f *Frame) blend(x, y, number int, sums [pixelSums]int) (next [planes]int) 
 			update += clamp(correctionScale*sums[correction], -limit, limit)
 		}
 		base := fresh + times(past(c)-fresh, keep)
-		next[c] = clampColour(c, base+times(update, rate>>2))
+		next[c] = clampColour(c, base+times(update, (rate-leastDoubt)>>2))
 	}
 	next[doubt] = max(rate-shrink(rate*rate, 16), leastDoubt)
 	next[memory] = clamp(times(times(past(memory), keep), memoryKept)+sums[note]>>1, -maxMemory, maxMemory)

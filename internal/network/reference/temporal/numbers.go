@@ -11,7 +11,7 @@ const (
 	one   = 4096  // in taps, shares and memory
 
 	noHistory  = 16384 // a doubt of 1. Stored doubts are at most three quarters of it.
-	leastDoubt = 512   // so that every history fades in the end
+	leastDoubt = 512   // at which history is at rest, so that no bias can add up without end
 
 	wild = 1<<21 - 1 // Motion this long leads to no history.
 )
