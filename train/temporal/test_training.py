@@ -21,7 +21,10 @@ from train.temporal.trainer import Trainer
 from train.temporal.views import Pace
 
 CPU = torch.device("cpu")
-SMALL = "--device cpu --clips 2 --held-out 1 --side 8 --samples 1 --loops 0 --reports 1"
+SMALL = (
+    "--device cpu --clips 2 --held-out 1 --side 8 --samples 1 --loops 0 --reports 1"
+    " --seed 1"
+)
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +116,7 @@ def test_a_model_file_reads_back_as_it_was(tmp_path):
 
 def test_the_commands_train_resume_and_score(pictures, clips, tmp_path, capsys):
     def train(settings=""):
-        model = f"tiny,outline=b,seconds=0.01,batch=1,frames=2{settings}"
+        model = f"tiny,outline=b,seconds=0.01,batch=2,frames=2,rate=0.1{settings}"
         folders = ["--data", str(pictures), "--out", str(tmp_path)]
         trainer.main([model, *folders, *SMALL.split()])
         return (tmp_path / "tiny.safetensors").read_bytes()

@@ -1,4 +1,4 @@
-"""Write the vectors that Go's reference must match: python -m train.temporal.vectors DIR.
+"""Write vectors for Go's reference to match: python -m train.temporal.vectors DIR.
 
 They are a model file, and a JSON file of sequences. Each frame has its input, and a
 SHA-256 of its RGBA output and of its history's five planes of 16-bit integers.
