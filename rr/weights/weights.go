@@ -17,18 +17,22 @@ import (
 //go:embed *.safetensors
 var embedded embed.FS
 
-// Names returns the built-in models, from the quickest to the sharpest.
+// Names returns the built-in models for single frames, from the quickest to the sharpest.
 func Names() []string { return []string{"fast", "default", "best"} }
+
+// TemporalNames returns the built-in models for sequences of rendered frames, in the same order.
+func TemporalNames() []string { return []string{"temporal-fast", "temporal"} }
 
 // Read returns the file of a built-in model or, for any other name, the model file at that path. It refuses a file
 // that is cut off, is of another kind or version, or holds weights whose sums would not be exact.
 func Read(name string) ([]byte, error) {
-	if slices.Contains(Names(), name) {
+	builtIn := slices.Concat(Names(), TemporalNames())
+	if slices.Contains(builtIn, name) {
 		return embedded.ReadFile(name + ".safetensors")
 	}
 	f, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("model %q is not one of %s: %w", name, strings.Join(Names(), ", "), err)
+		return nil, fmt.Errorf("model %q is not one of %s: %w", name, strings.Join(builtIn, ", "), err)
 	}
 	if err != nil {
 		return nil, err
