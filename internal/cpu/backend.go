@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"context"
-	"unsafe"
 
 	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
@@ -20,19 +19,20 @@ const (
 )
 
 type cpu struct {
-	idle    chan *runner
-	weights []unsafe.Pointer // for each layer
+	idle   chan *runner
+	layers []layer
+	other  layer // for the stages that have no weights
 }
 
 // New returns a back end that runs a model with one of Sets, or with the best for "".
-func New(set string, m *model.Model) (backend.Backend, error) {
-	kernel, err := find(set)
+func New(name string, m *model.Model) (backend.Backend, error) {
+	set, err := find(name)
 	if err != nil {
 		return nil, err
 	}
-	c := &cpu{idle: make(chan *runner, passesAtOnce), weights: packWeights(m)}
+	c := &cpu{idle: make(chan *runner, passesAtOnce), layers: packLayers(m, set), other: layer{run: set.kernel.run}}
 	for range passesAtOnce {
-		c.idle <- newRunner(kernel)
+		c.idle <- newRunner()
 	}
 	return c, nil
 }
@@ -64,8 +64,9 @@ func (c *cpu) Run(ctx context.Context, job *backend.Job) error {
 	}
 	return backend.RunOnHost(ctx, job, r.arena, func(stage *plan.Stage) {
 		r.describe(job, stage)
+		r.layer = c.other
 		if stage.Layer != nil {
-			r.weights = c.weights[stage.Layer.Index]
+			r.layer = c.layers[stage.Layer.Index]
 		}
 		r.run(ctx, stage)
 	})

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -47,8 +49,11 @@ func newJob(m *model.Model, format frame.Format, size image.Point) *backend.Job 
 	}
 	dst := frame.New(format, size.Mul(2))
 	return &backend.Job{
-		Pass: plan.NewPass(m, plan.Form{Format: format}, size), Parameters: model.Parameters{Source: model.Source(size.X % model.Sources)},
-		Src: src, Dst: dst, Keep: dst.Bounds(),
+		Pass:       plan.NewPass(m, plan.Form{Format: format}, size),
+		Parameters: model.Parameters{Source: model.Source(size.X % model.Sources)},
+		Src:        src,
+		Dst:        dst,
+		Keep:       dst.Bounds(),
 	}
 }
 
@@ -76,6 +81,16 @@ func compare(t *testing.T, set string, job *backend.Job, got, want [][]byte) {
 	}
 }
 
+// proved rounds a model's weights to those that its format allows, and checks that its sums are exact.
+func proved(t *testing.T, m *model.Model) *model.Model {
+	t.Helper()
+	m.Round()
+	if err := m.Prove(); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
 // scaled multiplies the weights that feed attention and the MLP, and those of the stages that are no blocks.
 func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
 	t.Helper()
@@ -87,15 +102,11 @@ func scaled(t *testing.T, m *model.Model, factor float32) *model.Model {
 			}
 		}
 	}
-	m.Round()
-	if err := m.Prove(); err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return proved(t, m)
 }
 
 // extreme returns a model whose convolution takes activations of ±4 to the bound on sums, with the largest weights on
-// all nine taps. That gives the largest terms that convolution.h can meet.
+// all nine taps. That gives the largest terms that winograd.h can meet.
 func extreme(t *testing.T, format exact.Format) *model.Model {
 	t.Helper()
 	m := model.RandomIn(format, 9, 1, "b")
@@ -116,11 +127,24 @@ func extreme(t *testing.T, format exact.Format) *model.Model {
 			}
 		}
 	}
-	m.Round()
-	if err := m.Prove(); err != nil {
-		t.Fatal(err)
+	return proved(t, m)
+}
+
+// withEveryStep returns a model of one block whose rows between them have all the steps that format 2 allows.
+func withEveryStep(t *testing.T, format exact.Format) *model.Model {
+	t.Helper()
+	m := model.RandomIn(format, 11, 1, "b")
+	l := &m.Layers[1]
+	for _, matrix := range []*model.Matrix{&l.Conv, &l.Query, &l.Key, &l.Value, &l.Out, &l.Up, &l.Down} {
+		for r := range matrix.Rows {
+			row := matrix.Row(r)
+			for i := range row {
+				row[i] /= 4
+			}
+			row[7*r%len(row)] = 8 / float32(int(1)<<(r%8))
+		}
 	}
-	return m
+	return proved(t, m)
 }
 
 // withHidden returns a model of one block with the given hidden width.
@@ -133,26 +157,50 @@ func withHidden(t *testing.T, format exact.Format, width int) *model.Model {
 	l.Hidden = width
 	l.Up = model.Matrix{Rows: width, Cols: model.Channels, W: resized(l.Up.W, n), Bias: resized(l.Up.Bias, width)}
 	l.Down = model.Matrix{Rows: model.Channels, Cols: width, W: resized(l.Down.W, n), Bias: l.Down.Bias}
-	m.Round()
-	if err := m.Prove(); err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return proved(t, m)
 }
 
 // A set that went missing would only be slow, and would drop out of the next test unseen.
 func TestEverySetOfTheProcessorIsOffered(t *testing.T) {
-	for set, want := range map[string]bool{
-		"avx512": processor.X86.HasAVX512F && processor.X86.HasAVX512VNNI,
-		"avx2":   processor.X86.HasAVX2 && processor.X86.HasFMA,
-		"neon":   runtime.GOARCH == "arm64",
-		"plain":  true,
-	} {
-		if slices.Contains(Sets(), set) != want {
-			t.Errorf("the sets are %v; want %s among them: %v", Sets(), set, want)
+	var want []string
+	add := func(set string, offered bool) {
+		if offered {
+			want = append(want, set)
 		}
 	}
-	t.Log(Sets())
+	switch {
+	case runtime.GOARCH == "arm64":
+		add("neon-dot", processor.ARM64.HasASIMDDP)
+		add("neon", true)
+	case runtime.GOARCH == "amd64" && runtime.GOOS == "linux":
+		description, err := os.ReadFile("/proc/cpuinfo")
+		if err != nil {
+			t.Fatal(err)
+		}
+		has := func(flag string) bool { return slices.Contains(strings.Fields(string(description)), flag) }
+		add("avx512", has("avx512_vnni"))
+		add("avx-vnni", has("avx_vnni"))
+		add("avx2", has("avx2") && has("fma"))
+	default:
+		t.Skip("nothing else here says what the processor has")
+	}
+	add("plain", true)
+	if !slices.Equal(Sets(), want) {
+		t.Errorf("the sets are %v, want %v", Sets(), want)
+	}
+}
+
+// Bytes give the same result as 16 bits, so no other test would notice that they went unused.
+func TestBytesRunTheBlocksOfFormat2(t *testing.T) {
+	for _, set := range usable {
+		hasBytes := slices.Contains([]string{"avx512", "avx-vnni", "neon-dot"}, set.name)
+		for _, format := range []exact.Format{exact.Format1, exact.Format2} {
+			block := packLayers(model.RandomIn(format, 1, 1, "b"), set)[1]
+			if inBytes := block.run != set.kernel.run; inBytes != (hasBytes && format == exact.Format2) {
+				t.Errorf("%s, format %d: the block runs in bytes: %v", set.name, format.Version, inBytes)
+			}
+		}
+	}
 }
 
 func TestEverySetMatchesTheReferenceAtEveryStage(t *testing.T) {
@@ -174,6 +222,7 @@ func testEverySet(t *testing.T, format exact.Format) {
 		newJob(scaled(t, model.RandomIn(format, 8, 1, "bb"), 4), frame.RGBA16, image.Pt(16, 12)),
 		newJob(scaled(t, model.RandomIn(format, 8, 1, "bb"), 1.0/16), frame.RGBA8, image.Pt(12, 12)),
 		newJob(extreme(t, format), frame.RGBA8, image.Pt(16, 16)),
+		newJob(withEveryStep(t, format), frame.RGBA8, image.Pt(12, 12)),
 		newJob(withHidden(t, format, model.HiddenStep), frame.RGBA8, image.Pt(8, 8)),
 		newJob(withHidden(t, format, model.MaxHidden), frame.RGBA8, image.Pt(8, 8)),
 	} {

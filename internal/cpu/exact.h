@@ -7,6 +7,7 @@
 
 INLINE floats masked(floats x, uint32_t mask) { return (floats)((words)x & mask); }
 INLINE floats power_below(floats x) { return masked(x, 0x7f800000); }
+
 INLINE floats limited(floats x, float low, float high) {
 	return min_floats(max_floats(x, all_floats(low)), all_floats(high));
 }
@@ -17,31 +18,43 @@ INLINE floats f16(floats x) { return x * 8192 - (x * 8192 - x); }
 // The functions that take a parameter `one` work on values times that power of two, which saves scaling a sum first.
 #define SUM_ONE 0x1p15f
 
-INLINE floats clamp(struct format f, floats x, float one) { return limited(x, -f.max_activation * one, f.max_activation * one); }
+INLINE floats clamp(struct format f, floats x, float one) {
+	return limited(x, -f.max_activation * one, f.max_activation * one);
+}
 
 // Q8 of a half-precision number that cannot round to more than the largest activation.
 INLINE floats fp8(struct format f, floats h, float one) {
 	floats power = max_floats(power_below(h), all_floats(one * f.min_normal));
+	// A number this much larger has an eighth of that power as its last bit, so adding it rounds h to three bits.
 	return (h + power * 0x1.8p20f) - power * 0x1.8p20f;
 }
 
 // The same as an activation, in the low 16 bits.
-INLINE ints fp8_steps(struct format f, floats h, float one) { return (ints)(fp8(f, h, one) + TO_INTEGER * one * f.step); }
+INLINE ints fp8_steps(struct format f, floats h, float one) {
+	return (ints)(fp8(f, h, one) + TO_INTEGER * one * f.step);
+}
+
 INLINE ints q8(struct format f, floats x, float one) { return fp8_steps(f, f16(clamp(f, x, one)), one); }
 INLINE ints q8_of_sum(struct format f, ints sum) { return q8(f, to_floats(sum), SUM_ONE); }
 
 // Feature, which has the constants of format 1.
-INLINE ints feature(floats x, float one) { return q8((struct format){.max_activation = 4, .min_normal = 0x1p-4f, .step = 0x1p-7f}, x, one); }
+INLINE ints feature(floats x, float one) {
+	const struct format first = {.max_activation = 4, .min_normal = 0x1p-4f, .step = 0x1p-7f};
+	return q8(first, x, one);
+}
 
-// Act of a sum, times SUM_ONE. Callers finish a whole loop of these before they go on: a processor overlaps short chains
-// of dependent operations better than long ones.
+// Act of a sum, times SUM_ONE. Callers finish a whole loop of these before they go on: a processor overlaps short
+// chains of dependent operations better than long ones.
 INLINE floats act(ints sum) {
 	floats h = f16(to_floats(sum));
-	return f16(h * limited(f16(h * (0.25f / SUM_ONE) + 0.5f), 0, 1));
+	floats gate = limited(f16(h * (0.25f / SUM_ONE) + 0.5f), 0, 1);
+	return f16(h * gate);
 }
 
 // Q8 of a result of act, which is never below -1/4.
-INLINE ints q8_of_act(struct format f, floats a) { return fp8_steps(f, min_floats(a, all_floats(f.max_activation * SUM_ONE)), SUM_ONE); }
+INLINE ints q8_of_act(struct format f, floats a) {
+	return fp8_steps(f, min_floats(a, all_floats(f.max_activation * SUM_ONE)), SUM_ONE);
+}
 
 // Residual of an activation and a result of act, as the start of a sum.
 INLINE ints residual(struct format f, ints x, floats a) {
@@ -76,7 +89,13 @@ INLINE floats rsqrt(floats x) {
 
 INLINE floats norm_scale(floats squares) { return rsqrt((squares - CHANNELS / 8) * 0.125f + 0x1p-7f); }
 
-// Added to a code, this gives the top bits of an f32 that counts steps of an activation, unless the code is subnormal.
+// In format 2, a code is an activation's steps. In format 1 it is E4M3, whose bits are the top ones of an f32:
+//
+//	code    s         e e e e f f f
+//	f32     s e e e e e e e e f f f and 20 zeros
+//
+// Adding this bias makes that f32 count steps of an activation. A code c below 8 is subnormal: it stands for c steps,
+// and the same bits give 4 + c / 2.
 enum { CODE_BIAS = (127 + 2) * 8 };
 
 // Returns the activation whose code is in the low byte.

@@ -2,37 +2,45 @@ package cpu
 
 /*
 #cgo CFLAGS: -O2
-#include <stddef.h>
 #include "kernel.h"
-
-#ifndef __x86_64__
-const struct kernel *twofold_avx512(void) { return NULL; }
-const struct kernel *twofold_avx2(void) { return NULL; }
-#endif
-#ifndef __aarch64__
-const struct kernel *twofold_neon(void) { return NULL; }
-#endif
 */
 import "C"
 
 import (
 	"fmt"
 	"slices"
+
+	processor "golang.org/x/sys/cpu"
 )
 
 // instructionSet is the network as compiled for one kind of processor.
 type instructionSet struct {
 	name   string
 	kernel *C.struct_kernel
+	bytes  *C.struct_byte_kernel // runs the blocks of format 2, unless it is nil
 }
 
 // usable holds the sets that this processor has, best first.
-var usable = slices.DeleteFunc([]instructionSet{
-	{"avx512", C.twofold_avx512()},
-	{"avx2", C.twofold_avx2()},
-	{"neon", C.twofold_neon()},
-	{"plain", C.twofold_plain()},
-}, func(s instructionSet) bool { return s.kernel == nil })
+var usable = findSets()
+
+func findSets() []instructionSet {
+	var sets []instructionSet
+	offer := func(runs bool, set instructionSet) {
+		if runs {
+			sets = append(sets, set)
+		}
+	}
+	x86 := &processor.X86
+	hasAVX2 := x86.HasAVX2 && x86.HasFMA
+	hasAVXVNNI := hasAVX2 && x86.HasAVXVNNI && C.twofold_avx2_bytes != nil
+	offer(x86.HasAVX512F && x86.HasAVX512VNNI, instructionSet{"avx512", C.twofold_avx512, C.twofold_avx512_bytes})
+	offer(hasAVXVNNI, instructionSet{"avx-vnni", C.twofold_avx2, C.twofold_avx2_bytes})
+	offer(hasAVX2, instructionSet{"avx2", C.twofold_avx2, nil})
+	offer(processor.ARM64.HasASIMDDP, instructionSet{"neon-dot", C.twofold_neon, C.twofold_neon_bytes})
+	offer(true, instructionSet{"neon", C.twofold_neon, nil})
+	offer(true, instructionSet{"plain", C.twofold_plain, nil})
+	return slices.DeleteFunc(sets, func(s instructionSet) bool { return s.kernel == nil })
+}
 
 // Sets names the instruction sets that this processor can run, best first.
 func Sets() []string {
@@ -43,12 +51,12 @@ func Sets() []string {
 	return names
 }
 
-// find returns the kernel for one of Sets, or the best for "".
-func find(name string) (*C.struct_kernel, error) {
+// find returns one of Sets, or the best for "".
+func find(name string) (instructionSet, error) {
 	for _, s := range usable {
 		if name == "" || name == s.name {
-			return s.kernel, nil
+			return s, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: this processor runs %v, and not %q", ErrUnavailable, Sets(), name)
+	return instructionSet{}, fmt.Errorf("%w: this processor runs %v, and not %q", ErrUnavailable, Sets(), name)
 }

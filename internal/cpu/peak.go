@@ -15,8 +15,8 @@ import (
 
 // Peak measures how many f32 multiply-adds a second all cores reach together with one of Sets, or the best for "". It
 // takes the fastest of several short trials, so that a burst of other work does not lower it.
-func Peak(set string) (float64, error) {
-	kernel, err := find(set)
+func Peak(name string) (float64, error) {
+	set, err := find(name)
 	if err != nil {
 		return 0, err
 	}
@@ -24,7 +24,7 @@ func Peak(set string) (float64, error) {
 	peak := 0.0
 	for range trials {
 		start := time.Now()
-		macs := probe(kernel)
+		macs := probe(set.kernel)
 		peak = max(peak, macs/time.Since(start).Seconds())
 	}
 	return peak, nil

@@ -4,8 +4,8 @@ package cpu
 #include <stdlib.h>
 #include "kernel.h"
 
-static void run(const struct kernel *k, const struct stage *s, const void *weights, uint8_t *arena, int x, int y) {
-	k->run(s, weights, arena, x, y);
+static void run(unit_function f, const struct stage *s, const void *weights, uint8_t *arena, int x, int y) {
+	f(s, weights, arena, x, y);
 }
 */
 import "C"
@@ -27,18 +27,23 @@ import (
 	"twofold/internal/network/reference/temporal"
 )
 
-// unitsAtOnce is how many neighbouring units a core takes: a fraction of a millisecond, after which it may be cancelled.
+// unitsAtOnce is how many neighbouring units a core takes: a fraction of a millisecond, after which it can stop.
 const unitsAtOnce = 8
 
 var kinds = map[model.Kind]C.int32_t{
-	model.Gather: C.GATHER, model.Block: C.BLOCK, model.Merge: C.MERGE, model.Expand: C.EXPAND, model.Head: C.HEAD,
-	plan.Warp: C.WARP, plan.TemporalGather: C.TEMPORAL_GATHER, plan.TemporalHead: C.TEMPORAL_HEAD,
+	model.Gather:        C.GATHER,
+	model.Block:         C.BLOCK,
+	model.Merge:         C.MERGE,
+	model.Expand:        C.EXPAND,
+	model.Head:          C.HEAD,
+	plan.Warp:           C.WARP,
+	plan.TemporalGather: C.TEMPORAL_GATHER,
+	plan.TemporalHead:   C.TEMPORAL_HEAD,
 }
 
 // runner owns an arena, and spreads one stage at a time over the cores.
 type runner struct {
-	kernel *C.struct_kernel
-	arena  []byte // C's memory, since the collector would let the heap grow by as much again
+	arena []byte // C's memory, since the collector would let the heap grow by as much again
 
 	// The frame under way, if its model is temporal.
 	frame    temporal.Frame
@@ -48,7 +53,7 @@ type runner struct {
 	done      <-chan struct{}
 	stage     *plan.Stage
 	described *C.struct_stage
-	weights   unsafe.Pointer
+	layer     layer
 	units     image.Point
 	taken     atomic.Int64
 
@@ -56,8 +61,8 @@ type runner struct {
 	help    func() // made once, so that starting a goroutine allocates nothing
 }
 
-func newRunner(kernel *C.struct_kernel) *runner {
-	r := &runner{kernel: kernel, described: new(C.struct_stage)}
+func newRunner() *runner {
+	r := &runner{described: new(C.struct_stage)}
 	r.help = func() {
 		defer r.helpers.Done()
 		r.work()
@@ -84,7 +89,7 @@ func (r *runner) release() {
 	r.arena = nil
 }
 
-// run does one stage, unless ctx ends first. The caller has set its description, and a layer's weights.
+// run does one stage, unless ctx ends first. The caller has set its description and its layer.
 func (r *runner) run(ctx context.Context, s *plan.Stage) {
 	r.done = ctx.Done()
 	r.stage = s
@@ -123,7 +128,8 @@ func (r *runner) runUnits(first, end int) {
 		r.eachPixel(first, end, (*temporal.Frame).Prepare)
 	default:
 		for i := first; i < end; i++ {
-			C.run(r.kernel, r.described, r.weights, (*C.uint8_t)(&r.arena[0]), C.int(i%r.units.X), C.int(i/r.units.X))
+			x, y := C.int(i%r.units.X), C.int(i/r.units.X)
+			C.run(r.layer.run, r.described, r.layer.weights, (*C.uint8_t)(&r.arena[0]), x, y)
 		}
 	}
 	if r.stage.Kind == plan.TemporalHead && r.frame.Debug {

@@ -1,10 +1,11 @@
 // Moves tokens between the arena, where a token's codes lie together, and vectors, where a lane is a token.
 
 enum {
-	PAIRS = CHANNELS / 2,
-	WORDS = CHANNELS / 4, // of codes in a token
+	CODE_WORDS = CHANNELS / 4,   // of four codes each, in a token
+	CODE_QUADS = CODE_WORDS / 4, // in a token
 };
 
+// Returns the index that i stands for on an axis of n places, whose edges mirror.
 INLINE int mirror(int i, int n) {
 	if (i < 0) i = -1 - i;
 	if (i < n) return i;
@@ -12,8 +13,10 @@ INLINE int mirror(int i, int n) {
 	return i < n ? i : 2 * n - 1 - i;
 }
 
+// Transposes 4x4 words.
 INLINE void transpose(quad v[4]) {
-	UNROLLED for (int round = 0; round < 2; round++) {
+	UNROLLED
+	for (int round = 0; round < 2; round++) {
 		quad a = v[0], b = v[1], c = v[2], d = v[3];
 		v[0] = (quad){a[0], c[0], a[1], c[1]};
 		v[1] = (quad){a[2], c[2], a[3], c[3]};
@@ -22,62 +25,61 @@ INLINE void transpose(quad v[4]) {
 	}
 }
 
-// Decodes a strip of a grid's tokens, given by number, into pairs of activations. Each strip goes stride pairs after the
-// one before.
-FUNCTION void read_tokens(struct format f, pair *to, int stride, const uint8_t *arena, struct grid g, const int tokens[STRIP]) {
-	const quad(*from)[WORDS / 4] = (const void *)(arena + g.offset);
-	strip codes[WORDS];
-	for (int first = 0; first < STRIP; first += 4) {
-		UNROLLED for (int half = 0; half < WORDS / 4; half++) {
-			quad v[4];
-			UNROLLED for (int i = 0; i < 4; i++) v[i] = from[tokens[first + i]][half];
-			transpose(v);
-			UNROLLED for (int i = 0; i < 4; i++) ((quad *)codes[4 * half + i])[first / 4] = v[i];
-		}
-	}
-	for (int q = 0; q < WORDS; q++) {
-		UNROLLED for (int g = 0; g < GROUP; g++) {
-			ints four = codes[q][g];
-			store(to + 2 * q * stride + g * LANES, to_pairs(decode(f, four), decode(f, four >> 8)));
-			store(to + (2 * q + 1) * stride + g * LANES, to_pairs(decode(f, four >> 16), decode(f, four >> 24)));
+// Reads the codes of four of a grid's tokens, given by number. Each word of a token goes stride words after the one
+// before, beside the same word of the other three.
+INLINE void read_codes(packed *to, int stride, const uint8_t *arena, struct grid grid, const int tokens[4]) {
+	const quad(*from)[CODE_QUADS] = (const void *)(arena + grid.offset);
+	UNROLLED
+	for (int half = 0; half < CODE_QUADS; half++) {
+		quad v[4] = {from[tokens[0]][half], from[tokens[1]][half], from[tokens[2]][half], from[tokens[3]][half]};
+		transpose(v);
+		UNROLLED
+		for (int i = 0; i < 4; i++) {
+			*(quad *)(to + (4 * half + i) * stride) = v[i];
 		}
 	}
 }
 
-// Decodes a strip of tokens that lie step apart along a row, mirrored into the grid.
-INLINE void read_row(struct format f, strip *to, const uint8_t *arena, struct grid g, int x, int y, int step) {
-	int tokens[STRIP], row = mirror(y, g.height) * g.width;
-	for (int i = 0; i < STRIP; i++) tokens[i] = row + mirror(x + i * step, g.width);
-	read_tokens(f, (pair *)to, STRIP, arena, g, tokens);
-}
-
-// Rounds a strip of sums and stores the tokens that lie in the grid. They are step apart each way, in rows of the given
-// length.
-INLINE void write_tokens(struct format f, uint8_t *arena, struct grid g, int left, int top, int step, int length, const strip *sums) {
-	quad(*to)[WORDS / 4] = (void *)(arena + g.offset);
-	strip codes[WORDS];
-	for (int q = 0; q < WORDS; q++) {
-		for (int v = 0; v < GROUP; v++) {
-			ints four = {0};
-			UNROLLED for (int i = 0; i < 4; i++) four |= shift_left(encode(f, sums[4 * q + i][v]), 8 * i);
-			codes[q][v] = four;
+// Rounds a token's sums, and returns their codes.
+FUNCTION void encode_strip(struct format f, strip codes[CODE_WORDS], const strip *sums) {
+	for (int word = 0; word < CODE_WORDS; word++) {
+		for (int g = 0; g < GROUP; g++) {
+			ints four = all(0);
+			UNROLLED
+			for (int i = 0; i < 4; i++) {
+				four |= shift_left(encode(f, sums[4 * word + i][g]), 8 * i);
+			}
+			codes[word][g] = four;
 		}
 	}
+}
+
+// Where the tokens of a strip lie in a grid: step apart each way, in rows of some length that start at (left, top).
+struct places {
+	int left, top, step, length;
+};
+
+// Rounds a strip of sums and stores the tokens that lie in the grid.
+INLINE void write_tokens(struct format f, uint8_t *arena, struct grid grid, struct places at, const strip *sums) {
+	quad(*to)[CODE_QUADS] = (void *)(arena + grid.offset);
+	strip codes[CODE_WORDS];
+	encode_strip(f, codes, sums);
 	for (int first = 0; first < STRIP; first += 4) {
-		int y = top + first / length * step;
-		if (y < 0 || y >= g.height) continue;
-		UNROLLED for (int half = 0; half < WORDS / 4; half++) {
+		int y = at.top + first / at.length * at.step;
+		if (y < 0 || y >= grid.height) continue;
+		UNROLLED
+		for (int half = 0; half < CODE_QUADS; half++) {
 			quad v[4];
-			UNROLLED for (int i = 0; i < 4; i++) v[i] = ((const quad *)codes[4 * half + i])[first / 4];
+			UNROLLED
+			for (int i = 0; i < 4; i++) {
+				v[i] = ((const quad *)codes[4 * half + i])[first / 4];
+			}
 			transpose(v);
-			UNROLLED for (int i = 0; i < 4; i++) {
-				int x = left + (first % length + i) * step;
-				if (x >= 0 && x < g.width) to[y * g.width + x][half] = v[i];
+			UNROLLED
+			for (int i = 0; i < 4; i++) {
+				int x = at.left + (first % at.length + i) * at.step;
+				if (x >= 0 && x < grid.width) to[y * grid.width + x][half] = v[i];
 			}
 		}
 	}
-}
-
-FUNCTION void write_row(struct format f, uint8_t *arena, struct grid g, int x, int y, int step, const strip *sums) {
-	write_tokens(f, arena, g, x, y, step, STRIP, sums);
 }
