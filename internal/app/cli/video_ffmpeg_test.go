@@ -27,7 +27,7 @@ func convert(t *testing.T, recipe, in, out string, messages ...string) (before, 
 	return probeMovie(t, in), probeMovie(t, out)
 }
 
-func TestClipsKeepTheirTimingSoundAndColour(t *testing.T) {
+func TestVideoKeepsItsTimingSoundAndColour(t *testing.T) {
 	for name, c := range map[string]struct{ recipe, in, pixels, aspect string }{
 		"full range": {pattern + tone + "-pix_fmt yuvj420p", "in.mp4", "yuvj420p", "1:1"},
 		"10-bit":     {pattern + tone + "-pix_fmt yuv422p10le -c:a aac", "in.mkv", "yuv420p10le", "1:1"},
@@ -40,7 +40,8 @@ func TestClipsKeepTheirTimingSoundAndColour(t *testing.T) {
 			expectSameTiming(t, in, out)
 			expectSameMeanColour(t, shown(t, c.in, byTags, ""), "out.mp4")
 			a, b := in.track("video"), out.track("video")
-			if b.Codec != "h264" || b.Width != 2*a.Width || b.Height != 2*a.Height || b.Pixels != c.pixels || b.Aspect != c.aspect {
+			isDoubled := b.Width == 2*a.Width && b.Height == 2*a.Height
+			if b.Codec != "h264" || !isDoubled || b.Pixels != c.pixels || b.Aspect != c.aspect {
 				t.Errorf("got %+v", b)
 			}
 		})
@@ -48,7 +49,7 @@ func TestClipsKeepTheirTimingSoundAndColour(t *testing.T) {
 }
 
 // Only the start of each, since a whole clip is minutes of work without a GPU.
-func TestSampleClips(t *testing.T) {
+func TestVideoSamples(t *testing.T) {
 	for name, assumed := range map[string]string{"bunny.mp4": "bt709", "tears.webm": "bt601"} { // neither has tags
 		sample := testenv.Shared(t, "data/sample/"+name)
 		scratch(t)
@@ -60,7 +61,7 @@ func TestSampleClips(t *testing.T) {
 }
 
 // The clip ends on a slow frame, whose duration no timestamp tells.
-func TestVariableRateKeepsItsTimestampsAndDuration(t *testing.T) {
+func TestVideoOfVariableRateKeepsItsTimestampsAndDuration(t *testing.T) {
 	scratch(t)
 	const part = " -bf 0 -video_track_timescale 30000 -f mp4 "
 	tool(t, "ffmpeg", pattern+part+"fast -r 10 -t 0.3"+part+"slow")
@@ -78,19 +79,19 @@ func TestVariableRateKeepsItsTimestampsAndDuration(t *testing.T) {
 	}
 }
 
-func TestColourBarsAreShownAlike(t *testing.T) {
+func TestVideoColourBarsAreShownAlike(t *testing.T) {
+	const hdr = "-colorspace bt2020nc -vf setparams=color_trc=smpte2084 -pix_fmt yuv420p10le "
 	for tags, want := range map[string]string{
 		"-colorspace bt470bg -color_range pc -chroma_sample_location center": "bt470bg pc center smpte170m bt709",
 		"-colorspace bt709 -color_range tv":                                  "bt709 tv left bt709 bt709",
-		"-colorspace bt709 -color_range pc":                                  "bt709 pc left bt709 bt709",
-		"-colorspace bt2020nc -vf setparams=color_trc=smpte2084 -pix_fmt yuv420p10le -chroma_sample_location topleft": "" +
-			"bt2020nc tv topleft bt2020 smpte2084",
-		"": "smpte170m tv left smpte170m bt709",
+		hdr + "-chroma_sample_location topleft":                              "bt2020nc tv topleft bt2020 smpte2084",
+		"":                                                                   "smpte170m tv left smpte170m bt709",
 	} {
 		scratch(t)
 		const bars = "-f lavfi -i pal75bars=128x480,setparams=colorspace=unknown:range=unknown -frames:v 1 "
 		tool(t, "ffmpeg", bars+tags+" in.mp4")
-		if said := expect(t, exitOK, "in.mp4 out.mp4 "+plain).stderr; strings.Contains(said, "HDR") != strings.Contains(tags, "2084") {
+		said := expect(t, exitOK, "in.mp4 out.mp4 "+plain).stderr
+		if strings.Contains(said, "HDR") != strings.Contains(tags, "2084") {
 			t.Errorf("with %q it said %q", tags, said)
 		}
 		v := probeMovie(t, "out.mp4").track("video")
@@ -105,13 +106,13 @@ func TestColourBarsAreShownAlike(t *testing.T) {
 	}
 }
 
-func TestSubtitlesChaptersAndTitlesCarryOver(t *testing.T) {
+func TestVideoSubtitlesChaptersAndTitlesCarryOver(t *testing.T) {
 	scratch(t)
 	imagetest.WriteFile(t, []byte("1\n00:00:00,100 --> 00:00:00,300\nHello\n"), "words.srt")
 	imagetest.WriteFile(t, []byte(";FFMETADATA1\ntitle=Film\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=2\ntitle=One\n"+
 		"[CHAPTER]\nTIMEBASE=1/10\nSTART=2\nEND=4\ntitle=Two\n"), "chapters")
-	in, out := convert(t, pattern+tone+"-i words.srt -i chapters -map 0 -map 1 -map 2 -map_metadata 3 -c:a aac -c:s copy "+
-		"-metadata:s language=fin", "in.mkv", "out.mkv")
+	in, out := convert(t, pattern+tone+"-i words.srt -i chapters -map 0 -map 1 -map 2 -map_metadata 3 "+
+		"-c:a aac -c:s copy -metadata:s language=fin", "in.mkv", "out.mkv")
 	expect(t, exitOK, "in.mkv out.mp4", "subrip subtitle) does not fit")
 	for _, got := range []movie{out, probeMovie(t, "out.mp4")} {
 		expectSameTiming(t, in, got)
@@ -130,7 +131,7 @@ func TestSubtitlesChaptersAndTitlesCarryOver(t *testing.T) {
 }
 
 // Scale 1 leaves the pixels alone, so they can be compared with what a player shows.
-func TestRotatedVideoComesOutUpright(t *testing.T) {
+func TestVideoThatIsRotatedComesOutUpright(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+"-vf setsar=4/3 -frames:v 2 level.mp4")
 	file := imagetest.ReadFile(t, "level.mp4")
@@ -145,24 +146,11 @@ func TestRotatedVideoComesOutUpright(t *testing.T) {
 	}
 }
 
-func TestInterlacedVideoIsDeinterlaced(t *testing.T) {
-	scratch(t)
-	// The fields are black and white, so any comb that is left shows.
-	in, out := convert(t, "-f lavfi -i color=s=64x48:r=50:d=0.24,geq=16+200*mod(N\\,2)+4*N:128:128,interlace=lowpass=0 "+
-		"-flags +ildct -c:v mpeg2video -q:v 1", "in.ts", "out.mp4", "deinterlaced")
-	if v := out.track("video"); v.Fields != "progressive" || len(v.times) != len(in.track("video").times) || v.times[0] != 0 {
-		t.Errorf("got %+v", v)
-	}
-	column := shown(t, "out.mp4", byTags, ",crop=1:8")
-	if frame := column[2*24:][:24]; slices.Max(frame)-slices.Min(frame) > 30 {
-		t.Errorf("a comb is left: %v", frame)
-	}
-}
-
-func TestEncodeReplacesTheEncoding(t *testing.T) {
+func TestVideoEncodeFlagReplacesTheEncoding(t *testing.T) {
 	scratch(t)
 	stream := noisyClip(t, "W9 H7 C444p10 F24:1", 3)
-	piped(t, stream, "-", "out.mkv", "-s", "3", "--encode", "-c:v ffv1 -vf 'vflip, vflip' -metadata 'title=a b'").check(t, exitOK)
+	const options = "-c:v ffv1 -vf 'vflip, vflip' -metadata 'title=a b'"
+	piped(t, stream, "-", "out.mkv", "-s", "3", "--encode", options).check(t, exitOK)
 	out := probeMovie(t, "out.mkv")
 	if v := out.track("video"); v.Codec != "ffv1" || v.Matrix != "smpte170m" || out.Format.Tags.Title != "a b" {
 		t.Errorf("got %+v", out)
@@ -173,7 +161,8 @@ func TestEncodeReplacesTheEncoding(t *testing.T) {
 	}
 }
 
-func TestEveryContainerIsWritten(t *testing.T) {
+// A second run replaces the first one's output, which it knows by its stamp, and gives the same bytes.
+func TestVideoInEveryContainer(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+tone+"-t 0.1 -c:a pcm_s16le in.nut")
 	for _, name := range []string{"a.avi", "a.m4v", "a.mov", "a.ts", "a.webm"} {
@@ -181,22 +170,30 @@ func TestEveryContainerIsWritten(t *testing.T) {
 		if got := probeMovie(t, name); len(got.track("video").times) != 3 || len(got.track("audio").times) == 0 {
 			t.Errorf("%s holds %+v", name, got.Packets)
 		}
+		tool(t, "ffmpeg", "-xerror -i "+name+" -f null -")
 	}
+	first := imagetest.ReadFile(t, "a.webm")
+	expect(t, exitOK, "in.nut a.webm")
+	if !slices.Equal(first, imagetest.ReadFile(t, "a.webm")) {
+		t.Error("the same job gave other bytes")
+	}
+	tool(t, "ffmpeg", "-i a.webm -c copy mine.webm")
+	expect(t, exitFailure, "in.nut mine.webm", "--force")
 }
 
-func TestWhatIsLostIsNamed(t *testing.T) {
+func TestVideoLossesAreNamed(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+tone+"-t 0.1 -pix_fmt yuva420p in.webm")
 	expect(t, exitOK, "in.webm -", "transparency", "sound")
 }
 
-func TestLossyVideoGetsTheCompressedHint(t *testing.T) {
+func TestVideoThatIsLossyGetsTheCompressedHint(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+"-frames:v 1 -crf 35 in.mp4")
 	stream := tool(t, "ffmpeg", "-i in.mp4 -f yuv4mpegpipe -")
 	told := through(t, stream, "--source compressed")
-	if expect(t, exitOK, "in.mp4 -").stdout != told || expect(t, exitOK, "in.mp4 - --source photo").stdout == told || through(t, stream, "") == told {
-		t.Error("the hint should go to the lossy file alone, and only for auto")
+	if expect(t, exitOK, "in.mp4 - --source photo").stdout != told || through(t, stream, "") == told {
+		t.Error("the hint should go to the lossy file, and not to Y4M")
 	}
 }
 
@@ -204,7 +201,7 @@ func TestVideoNamesStayNames(t *testing.T) {
 	scratch(t)
 	const name = "-i concat:映画 é #1 100%d [a,b];'.mp4"
 	tool(t, "ffmpeg", pattern+tone+"-t 0.1", "file:"+name)
-	folder := "-f pipe:%d"
+	folder := "-f pipe:%d #1?'"
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -213,24 +210,51 @@ func TestVideoNamesStayNames(t *testing.T) {
 	expectFiles(t, ".", name, folder+"/"+name)
 }
 
-func TestFailuresOfFFmpegLeaveTheOldOutput(t *testing.T) {
+func TestVideoFailuresLeaveTheOldOutput(t *testing.T) {
 	scratch(t)
 	imagetest.WriteFile(t, []byte("old"), "out/a.mp4")
-	tool(t, "ffmpeg", pattern+tone+"-movflags faststart a.mp4 a.mkv a.avi a.ts -vn sound.mp4")
-	for _, name := range []string{"a.mp4", "a.mkv", "a.avi", "a.ts"} {
-		whole := imagetest.ReadFile(t, name)
-		imagetest.WriteFile(t, whole[:len(whole)-1000], "cut")
-		expect(t, exitFailure, "cut out/a.mp4", "cut: it is cut off")
+	tool(t, "ffmpeg", pattern+tone+"a.mp4 -vn sound.mp4")
+	expect(t, exitFailure, "a.mp4 out/a.mp4", "--force")
+	expect(t, exitFailure, "sound.mp4 out/a.mp4 --force", "no video stream")
+	expect(t, exitFailure, "a.mp4 out/a.mp4 --force --filter nothing", "--filter: ", "nothing")
+	for _, options := range []string{"-c:v nothing", "-c:a nothing"} {
+		piped(t, nil, "a.mp4", "out/a.mp4", "--force", "--encode", options).check(t, exitFailure, "encoder 'nothing'")
 	}
-	holed := imagetest.ReadFile(t, "a.mp4")
-	clear(holed[len(holed)/2:][:2000])
-	imagetest.WriteFile(t, holed, "holed")
-	expect(t, exitFailure, "holed out/a.mp4", "damaged")
-	expect(t, exitFailure, "sound.mp4 out/a.mp4", "no video stream")
-	piped(t, nil, "a.mp4", "out/a.mp4", "--encode", "-c:v nothing").check(t, exitFailure, "Unknown encoder 'nothing'")
-	stream := noisyClip(t, "W8 H8", 3)
-	piped(t, stream[:len(stream)-1], "-", "out/a.mp4").check(t, exitFailure, "cut off in frame 3")
-	if expectFiles(t, "out", "a.mp4"); string(imagetest.ReadFile(t, "out/a.mp4")) != "old" {
+	expectFiles(t, "out", "a.mp4")
+	if string(imagetest.ReadFile(t, "out/a.mp4")) != "old" {
 		t.Error("the old output changed")
+	}
+}
+
+func TestVideoWithARareMatrixKeepsIt(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", pattern+"-frames:v 2 -vf format=yuv444p,setparams=colorspace=ycgco -colorspace ycgco in.mkv")
+	expect(t, exitOK, "in.mkv out.mp4 --filter hflip")
+	if got := probeMovie(t, "out.mp4").track("video"); got.Matrix != "ycgco" || got.Pixels != "yuv420p" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestVideoLeavesOutWhereItWasTaken(t *testing.T) {
+	scratch(t)
+	const place = "+48.8577+002.2950/"
+	imagetest.WriteFile(t, []byte("1\n00:00:00,000 --> 00:00:00,300\n[latitude: 48.8577]\n"), "flight.srt")
+	tool(t, "ffmpeg", pattern+"-i flight.srt -c:s mov_text -metadata title=Trip -metadata location="+place+" in.mp4")
+	for flags, want := range map[string]struct {
+		title, place string
+		streams      int
+	}{"": {"Trip", "", 1}, "--metadata all": {"Trip", place, 2}, "--metadata none": {"", "", 1}} {
+		said := expect(t, exitOK, "in.mp4 out.mkv "+flags).stderr
+		got := probeMovie(t, "out.mkv")
+		tags := got.Format.Tags
+		if tags.Title != want.title || tags.Location != want.place || len(got.Streams) != want.streams {
+			t.Errorf("%q gave %+v and %d streams", flags, tags, len(got.Streams))
+		}
+		if strings.Contains(string(imagetest.ReadFile(t, "out.mkv")), "48.85") != (want.place != "") {
+			t.Errorf("%q: the place is in the file, or is missing from it", flags)
+		}
+		if flags == "" && strings.Count(said, "--metadata all keeps it") != 2 {
+			t.Errorf("it said %q", said)
+		}
 	}
 }

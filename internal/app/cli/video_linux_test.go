@@ -25,14 +25,15 @@ func commandLines(t *testing.T) (lines []string) {
 	return lines
 }
 
-func TestStoppedVideoLeavesNoFileAndNoChild(t *testing.T) {
+func TestVideoThatIsStoppedLeavesNoFileAndNoChild(t *testing.T) {
 	scratch(t)
 	imagetest.WriteFile(t, []byte("old"), "out/a.mp4")
 	tool(t, "ffmpeg", "-f lavfi -i testsrc2=320x240:d=2 -preset ultrafast a.mp4")
-	stopped(t, syscall.SIGTERM, "a.mp4 out/a.mp4")
-	finish(t, process(t, "ulimit -f 20", "a.mp4 out/a.mp4 -s 1")).check(t, exitFailure, "ffmpeg")
+	stopped(t, syscall.SIGTERM, "a.mp4 out/a.mp4 --force")
+	finish(t, process(t, "ulimit -f 20", "a.mp4 out/a.mp4 -s 1 --force")).check(t, exitFailure, "ffmpeg")
 	expect(t, exitFailure, "a.mp4 /dev/full -f y4m", "no space left")
-	if expectFiles(t, "out", "a.mp4"); string(imagetest.ReadFile(t, "out/a.mp4")) != "old" {
+	expectFiles(t, "out", "a.mp4")
+	if string(imagetest.ReadFile(t, "out/a.mp4")) != "old" {
 		t.Error("the old output changed")
 	}
 	if left := commandLines(t); len(left) != 1 {
@@ -45,7 +46,8 @@ func TestVideoProgressShowsRateAndTimeLeft(t *testing.T) {
 	imagetest.WriteFile(t, noisyClip(t, "W8 H8", 5), "a.y4m")
 	file, screen := terminal(t)
 	Run(t.Context(), slices.Concat(cheap, []string{"a.y4m", "b.y4m"}), file, file, file)
-	if got := screen(); !strings.Contains(got, "1/5") || !strings.Contains(got, "a second") || !strings.Contains(got, "s left") {
+	got := screen()
+	if !strings.Contains(got, "1/5") || !strings.Contains(got, "a second") || !strings.Contains(got, "s left") {
 		t.Errorf("it showed %q", got)
 	}
 }

@@ -9,13 +9,15 @@ import (
 	"testing"
 
 	"twofold/internal/dev/testenv"
+	"twofold/internal/media/imagefile/imagetest"
 )
 
 // tool runs ffmpeg or ffprobe with options that are split at spaces, and then with names that are not.
 func tool(t *testing.T, program, options string, names ...string) []byte {
 	t.Helper()
 	var messages bytes.Buffer
-	command := exec.CommandContext(t.Context(), testenv.Tool(t, program), append(strings.Fields("-v error "+options), names...)...)
+	args := append(strings.Fields("-v error "+options), names...)
+	command := exec.CommandContext(t.Context(), testenv.Tool(t, program), args...)
 	command.Stderr = &messages
 	output, err := command.Output()
 	if err != nil {
@@ -37,6 +39,8 @@ type track struct {
 	Range         string `json:"color_range"`
 	Siting        string `json:"chroma_location"`
 	Fields        string `json:"field_order"`
+	Rate          string `json:"r_frame_rate"`
+	Channels      int
 	Tags          struct{ Language string }
 
 	times  []float64 // in order
@@ -47,7 +51,7 @@ type track struct {
 type movie struct {
 	Format struct {
 		Duration float64 `json:",string"`
-		Tags     struct{ Title string }
+		Tags     struct{ Title, Location string }
 	}
 	Streams  []track
 	Chapters []struct {
@@ -95,6 +99,25 @@ func expectSameTiming(t *testing.T, in, out movie) {
 	}
 }
 
+// join writes a file that is others one after another, as cat does.
+func join(t *testing.T, name string, parts ...string) {
+	t.Helper()
+	var whole []byte
+	for _, part := range parts {
+		whole = append(whole, imagetest.ReadFile(t, part)...)
+	}
+	imagetest.WriteFile(t, whole, name)
+}
+
+// decoded lists the time and the checksum of every frame and of all sound.
+func decoded(t *testing.T, name string) string {
+	t.Helper()
+	list := string(tool(t, "ffmpeg", "-copyts -i "+name+" -fps_mode passthrough -enc_time_base 1/360000 -f framecrc -"))
+	lines := strings.Split(list, "\n")
+	slices.Sort(lines) // how picture and sound are interleaved does not matter
+	return strings.Join(lines, "\n")
+}
+
 // byTags is the matrix that a file states or, if it states none, BT.601.
 const byTags = "auto"
 
@@ -114,7 +137,8 @@ func expectSameMeanColour(t *testing.T, want []byte, name string) {
 		}
 		return rgb
 	}
-	if a, b := mean(want), mean(shown(t, name, byTags, "")); !slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= 1 }) {
+	a, b := mean(want), mean(shown(t, name, byTags, ""))
+	if !slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= 1 }) {
 		t.Errorf("%s: the mean colour went from %.2f to %.2f", name, a, b)
 	}
 }

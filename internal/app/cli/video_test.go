@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/media/seal"
 	"twofold/internal/media/video/y4m"
 	"twofold/internal/pixels/frame"
 )
@@ -43,7 +45,7 @@ func decodeY4M(t *testing.T, stream string) (header y4m.Header, frames []frame.F
 	r, err := y4m.NewReader(strings.NewReader(stream))
 	for err == nil {
 		next := frame.New(r.Format, r.Size)
-		if err = r.Read(next); err == nil {
+		if _, err = r.Read(next); err == nil {
 			frames = append(frames, next)
 		}
 	}
@@ -64,15 +66,22 @@ func through(t *testing.T, stream []byte, flags string) string {
 // Each frame is flat in a colour of its own, most of them outside the RGB cube.
 func TestY4MKeepsItsHeaderOrderAndFlatColours(t *testing.T) {
 	t.Setenv("PATH", "")
-	shade := func(frame int) byte { return byte(frame * 31) }
 	for _, space := range []string{"420jpeg", "420mpeg2", "420paldv", "422", "444", "420p10", "422p10", "444p10"} {
+		shade := func(frame int) byte { return byte(frame * 31) }
 		if strings.HasSuffix(space, "p10") {
 			shade = func(frame int) byte { return byte(frame % 4) }
 		}
-		for flags, size := range map[string]string{"": "W14 H10", "-s 1": "W7 H5", "-s 3": "W21 H15", "-s 8": "W56 H40"} {
-			rest := " F30000:1001 Ip A32:27 C" + space + " XCOLORRANGE=" + []string{"FULL", "LIMITED"}[len(flags)/4]
-			if through(t, clip(t, "W7 H5"+rest, 9, shade), flags) != string(clip(t, size+rest, 9, shade)) {
-				t.Errorf("%s changed with %q", space, flags)
+		for _, c := range []struct{ flags, size, colourRange string }{
+			{"", "W14 H10", "FULL"},
+			{"-s 1", "W7 H5", "LIMITED"},
+			{"-s 2.4", "W17 H12", "FULL"},
+			{"-s 3", "W21 H15", "LIMITED"},
+			{"-s 8", "W56 H40", "LIMITED"},
+		} {
+			rest := " F30000:1001 Ip A32:27 C" + space + " XCOLORRANGE=" + c.colourRange
+			want := clip(t, c.size+rest+" "+seal.Y4MMark, 9, shade)
+			if through(t, clip(t, "W7 H5"+rest, 9, shade), c.flags) != string(want) {
+				t.Errorf("%s changed with %q", space, c.flags)
 			}
 		}
 	}
@@ -102,10 +111,16 @@ func TestScaleFourIsTwoDoublings(t *testing.T) {
 	}
 }
 
-func TestAStretchedVideoKeepsItsDisplayedShape(t *testing.T) {
-	for flags, want := range map[string]y4m.Ratio{"--size 64x36": {Num: 1, Den: 1}, "--size x35": {Num: 32, Den: 27}} {
-		if header, _ := decodeY4M(t, through(t, noisyClip(t, "W36 H24 A32:27", 1), flags)); header.Aspect != want {
-			t.Errorf("%s gave pixels of %v", flags, header.Aspect)
+func TestVideoKeepsItsDisplayedShapeAtAnySize(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--size 64x36": "(64,36) 1/1",
+		"--size x35":   "(53,35) 32/27",
+		"--fit 96x96":  "(96,54) 1/1",
+		"--fit 200x54": "(96,54) 1/1",
+	} {
+		header, _ := decodeY4M(t, through(t, noisyClip(t, "W36 H24 A32:27", 1), flags))
+		if got := fmt.Sprint(header.Size, header.Aspect); got != want {
+			t.Errorf("%s gave %s", flags, got)
 		}
 	}
 }
@@ -121,25 +136,55 @@ func TestBadVideoLeavesTheOldOutput(t *testing.T) {
 	scratch(t)
 	t.Setenv("PATH", "")
 	imagetest.WriteFile(t, []byte("old"), "out.y4m")
-	sound := noisyClip(t, "W8 H8", 3)
+	sound := noisyClip(t, "W8 H8", 1)
 	for message, stream := range map[string][]byte{
-		"cut off in frame 3": sound[:len(sound)-1],
-		"frame 4 does not":   append(slices.Clone(sound), "junk\n"...),
 		"no frames":          noisyClip(t, "W8 H8", 0),
-		"interlaced":         noisyClip(t, "W8 H8 It", 1),
+		"cut off at 0:00:00": sound[:len(sound)-1],
+		"needs ffmpeg":       noisyClip(t, "W8 H8 It", 1),
 		`"411" is not`:       []byte("YUV4MPEG2 W8 H8 C411\n"),
 		"1 to 16384":         []byte("YUV4MPEG2 W99999 H99999\n"),
 		"--max-pixels":       []byte("YUV4MPEG2 W16384 H16384\n"),
 		"apt install ffmpeg": []byte("\x00\x00\x00\x20ftypisom"),
 	} {
 		imagetest.WriteFile(t, stream, "in")
-		expect(t, exitFailure, "in out.y4m", "in: ", message)
+		expect(t, exitFailure, "in out.y4m --force", "in: ", message)
 	}
+	piped(t, sound, "-", "out.y4m").check(t, exitFailure, "--force")
 	piped(t, sound, "-", "out.mp4").check(t, exitFailure, "apt install ffmpeg")
-	piped(t, []byte("\x00\x00\x00\x20ftypisom"), "-", "out.y4m").check(t, exitFailure, "only Y4M")
-	if expectFiles(t, ".", "in", "out.y4m"); string(imagetest.ReadFile(t, "out.y4m")) != "old" {
+	piped(t, []byte("\x00\x00\x00\x20ftypisom"), "-", "new.y4m").check(t, exitFailure, "only Y4M")
+	expectFiles(t, ".", "in", "out.y4m")
+	if string(imagetest.ReadFile(t, "out.y4m")) != "old" {
 		t.Error("the old output changed")
 	}
+}
+
+func TestDamagedY4MGivesItsWholeFrames(t *testing.T) {
+	sound := noisyClip(t, "W8 H8 F1:1", 3)
+	last := bytes.LastIndex(sound, []byte(y4m.FrameLine))
+	for message, c := range map[string]struct{ damaged, whole []byte }{
+		"cut off at 0:00:02.0 (in frame 3)": {sound[:len(sound)-1], sound[:last]},
+		"damaged near 0:00:02.0":            {slices.Concat(sound[:last], []byte("junk"), sound[last:]), sound},
+	} {
+		got := piped(t, c.damaged, "-", "-")
+		got.check(t, exitDamaged, message)
+		if got.stdout != through(t, c.whole, "") {
+			t.Errorf("%s: the frames differ", message)
+		}
+	}
+}
+
+func TestStartAndDurationOfY4M(t *testing.T) {
+	scratch(t)
+	stream := clip(t, "W8 H8 F2:1", 200, func(frame int) byte { return byte(frame) })
+	imagetest.WriteFile(t, stream, "in.y4m")
+	for _, flags := range []string{"--start 1:02.5 --duration 1.5", "--start 62.5 --duration 1500ms"} {
+		fromFile := expect(t, exitOK, "in.y4m - "+flags).stdout
+		_, frames := decodeY4M(t, fromFile)
+		if len(frames) != 3 || frames[0].Row(0, 0)[0] != 125 || through(t, stream, flags) != fromFile {
+			t.Errorf("%s gave %d frames, or others than from a pipe", flags, len(frames))
+		}
+	}
+	expect(t, exitFailure, "in.y4m - --start 100", "no frames in the part from 0:01:40")
 }
 
 func TestWrongUsageWithVideo(t *testing.T) {
@@ -148,6 +193,10 @@ func TestWrongUsageWithVideo(t *testing.T) {
 	for line, message := range map[string]string{
 		"a.y4m b.png":             "mp4, ts, webm, y4m",
 		"a.y4m - -f mp4":          "only y4m",
+		"a.y4m - --start 1,5":     "give a time",
+		"a.y4m - --start=-1s":     "give a time",
+		"a.y4m - --duration 0":    "more than 0",
+		"a.y4m - --fields odd":    "give auto",
 		"a.y4m b.mkv -f mp4":      "contradicts",
 		"a.y4m - --encode=-an":    "does not apply",
 		"a.y4m b.mp4 --encode='x": "closing quote",
@@ -161,7 +210,8 @@ func TestWrongUsageWithVideo(t *testing.T) {
 func TestVideoIsRecordedAndReported(t *testing.T) {
 	scratch(t)
 	imagetest.WriteFile(t, noisyClip(t, "W9 H7 C422p10", 3), "a.y4m")
-	if got := decodeJSON[result](t, expect(t, exitOK, "a.y4m b.y4m --json --record run.rec").stdout); got != (result{9, 7, 18, 14, 3}) {
+	report := expect(t, exitOK, "a.y4m b.y4m --json --record run.rec").stdout
+	if got := decodeJSON[result](t, report); got != (result{9, 7, 18, 14, 3}) {
 		t.Errorf("reported %+v", got)
 	}
 	if got := expect(t, exitOK, "--replay run.rec --kernel reference").stdout; !strings.Contains(got, "(frames: 3)") {
@@ -192,7 +242,8 @@ func TestALongVideoStaysFlat(t *testing.T) {
 	const frames = 20000
 	in := bytes.NewReader(clip(t, "W2 H2", frames, func(int) byte { return 100 }))
 	out, before := &slowReader{}, runtime.NumGoroutine()
-	if status := Run(t.Context(), append(slices.Clone(cheap), "-", "-"), in, out, io.Discard); status != exitOK || out.frames != frames {
+	status := Run(t.Context(), append(slices.Clone(cheap), "-", "-"), in, out, io.Discard)
+	if status != exitOK || out.frames != frames {
 		t.Fatalf("exit status %d after %d frames", status, out.frames)
 	}
 	// One word kept for each frame would be 80,000 bytes.

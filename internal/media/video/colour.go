@@ -5,17 +5,16 @@ import (
 	"image"
 	"slices"
 	"strconv"
-	"strings"
 
+	"twofold/internal/media/video/ffmpeg"
 	"twofold/internal/media/video/y4m"
 	"twofold/internal/pixels/frame"
 )
 
 // colour is how samples are to be shown, in ffmpeg's words. The output is tagged with it.
 type colour struct {
-	Matrix    string `json:"color_space"`
-	Primaries string `json:"color_primaries"`
-	Transfer  string `json:"color_transfer"`
+	Matrix, Primaries, Transfer string
+	FullRange                   bool
 }
 
 // completed fills in what is not stated with what players assume at a size. They would assume otherwise at twice that.
@@ -56,40 +55,65 @@ func (c colour) matrix() frame.Matrix {
 
 func (c colour) isHDR() bool { return c.Transfer == "smpte2084" || c.Transfer == "arib-std-b67" }
 
-var sitingNames = [...]string{frame.Left: "left", frame.Center: "center", frame.TopLeft: "topleft"}
+// format returns that of frames with this colour, and the layout, depth and siting of samples.
+func (c colour) format(samples frame.Format) frame.Format {
+	samples.Matrix, samples.FullRange = c.matrix(), c.FullRange
+	return samples
+}
 
-func rangeName(f frame.Format) string {
-	if f.FullRange {
+// The names that ffmpeg's filters have for our constants.
+var (
+	matrixNames = [...]string{frame.BT709: "bt709", frame.BT601: "smpte170m", frame.BT2020: "bt2020nc"}
+	scalerNames = [...]string{frame.BT709: "bt709", frame.BT601: "bt601", frame.BT2020: "bt2020"}
+	sitingNames = [...]string{frame.Left: "left", frame.Center: "center", frame.TopLeft: "topleft"}
+	layoutNames = [...]string{frame.YCbCr420: "yuv420p", frame.YCbCr422: "yuv422p", frame.YCbCr444: "yuv444p"}
+)
+
+func (c colour) rangeName() string {
+	if c.FullRange {
 		return "pc"
 	}
 	return "tv"
 }
 
-// ffmpegLayouts holds ffmpeg's names and tags for planar formats.
-var ffmpegLayouts = map[frame.Layout]struct {
-	name, tag string
-	deepTag   byte
-}{
-	frame.YCbCr420: {"yuv420p", "I420", 11}, frame.YCbCr422: {"yuv422p", "Y42B", 10}, frame.YCbCr444: {"yuv444p", "444P", 0},
+// tagFilter returns the filter that tags frames with this colour, and changes no sample.
+func (c colour) tagFilter() string {
+	return fmt.Sprintf("setparams=field_mode=prog:range=%s:colorspace=%s:color_primaries=%s:color_trc=%s",
+		c.rangeName(), c.Matrix, c.Primaries, c.Transfer)
 }
+
+// convertible returns the colour with a matrix that ffmpeg's scaler knows. From 7.1 on it refuses the others.
+func (c colour) convertible() colour {
+	c.Matrix = matrixNames[c.matrix()]
+	return c
+}
+
+// conversionTo returns the filters that give samples another matrix and range, or "" if they have them.
+func (c colour) conversionTo(target colour, samples frame.Format) string {
+	if c.format(samples) == target.format(samples) {
+		return ""
+	}
+	// The scaler changes a matrix by way of RGB, which must not be a coarse one.
+	convert := fmt.Sprintf("scale=flags=%s:in_color_matrix=%s:in_range=%s", exactScaling, scalerNames[c.matrix()],
+		c.rangeName())
+	if c.matrix() != target.matrix() {
+		convert += ",format=gbrp16le,scale=flags=" + exactScaling
+	}
+	convert += fmt.Sprintf(":out_color_matrix=%s:out_range=%s", scalerNames[target.matrix()], target.rangeName())
+	return ffmpeg.Chain(c.convertible().tagFilter(), convert, "format="+pixelFormatName(samples))
+}
+
+const exactScaling = "bicubic+accurate_rnd+full_chroma_int"
 
 func pixelFormatName(f frame.Format) string {
 	if f.Depth == 8 {
-		return ffmpegLayouts[f.Layout].name
+		return layoutNames[f.Layout]
 	}
-	return ffmpegLayouts[f.Layout].name + strconv.Itoa(f.Depth) + "le"
+	return layoutNames[f.Layout] + strconv.Itoa(f.Depth) + "le"
 }
 
-func pixelFormatTag(f frame.Format) [4]byte {
-	if f.Depth == 8 {
-		return [4]byte([]byte(ffmpegLayouts[f.Layout].tag))
-	}
-	return [4]byte{'Y', '3', ffmpegLayouts[f.Layout].deepTag, byte(f.Depth)}
-}
-
-// planarFormat returns the format that holds a stream's samples, and the filter that gives it. For planar YCbCr, that
-// filter changes nothing.
-func planarFormat(s *stream, pixels pixelFormat, c *colour) (f frame.Format, filter string) {
+// samplesFor returns the smallest planar layout and depth that hold one of ffmpeg's pixel formats.
+func samplesFor(pixels ffmpeg.PixelFormat) (f frame.Format) {
 	f.Layout = frame.YCbCr444
 	if pixels.ChromaShift > 0 {
 		f.Layout = frame.YCbCr422
@@ -97,20 +121,13 @@ func planarFormat(s *stream, pixels pixelFormat, c *colour) (f frame.Format, fil
 			f.Layout = frame.YCbCr420
 		}
 	}
-	for _, depth := range []int{16, 14, 12, 10, 8} {
-		if f.Depth == 0 || depth >= pixels.Components[0].Depth {
+	f.Depth = 16
+	for _, depth := range []int{14, 12, 10, 8} {
+		if depth >= pixels.Components[0].Depth {
 			f.Depth = depth
 		}
 	}
-	f.Siting = frame.Siting(max(slices.Index(sitingNames[:], s.Siting), 0))
-	if pixels.Flags.RGB != 0 || pixels.Flags.Palette != 0 || len(pixels.Components) < 3 {
-		c.Matrix, filter = "bt709", "out_color_matrix=bt709:out_range=tv"
-	} else {
-		f.FullRange = s.Range == "pc" || strings.HasPrefix(pixels.Name, "yuvj")
-		filter = fmt.Sprintf("in_range=%s:out_range=%[1]s", rangeName(f))
-	}
-	f.Matrix = c.matrix()
-	return f, "scale=flags=bicubic+accurate_rnd:" + filter + ",format=" + pixelFormatName(f)
+	return f
 }
 
 // chromaPosition returns the options that tell ffmpeg's scaler where the chroma of its input or output ("in" or "out")
@@ -123,5 +140,5 @@ func chromaPosition(side string, f frame.Format) string {
 	if f.Layout == frame.YCbCr420 && f.Siting != frame.TopLeft {
 		down = 128
 	}
-	return fmt.Sprintf("%s_range=%s:%[1]s_h_chr_pos=%[3]d:%[1]s_v_chr_pos=%[4]d", side, rangeName(f), across, down)
+	return fmt.Sprintf("%s_h_chr_pos=%d:%[1]s_v_chr_pos=%[3]d", side, across, down)
 }

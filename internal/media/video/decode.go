@@ -2,140 +2,228 @@ package video
 
 import (
 	"bufio"
-	"context"
 	"errors"
-	"fmt"
-	"image"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"twofold/internal/media/video/nut"
+	"twofold/internal/media/video/clock"
+	"twofold/internal/media/video/ffmpeg"
+	"twofold/internal/media/video/fields"
 	"twofold/internal/media/video/y4m"
 	"twofold/internal/pixels/frame"
 )
 
-// pipeLead is added to timestamps while they are on a pipe, since NUT has no negative ones. In whole seconds, it is a
-// whole number of ticks.
-const pipeLead = 3600
+// reading is one pass over a clip.
+type reading struct {
+	*Clip
+	session *ffmpeg.Session
+	clock   *clock.Clock // nil for Y4M
+	shapes  shapes
+	samples frame.Format
+	damage  *damage // is told what is found; nil if that is known already
+}
 
-// nudge moves a frame that is stamped up to half a second too early to just after the one before it, as screen
-// recorders leave such. A larger jump back is an error.
-const nudge = "setpts='if(between(PREV_OUTPTS-PTS,0,0.5/TB),PREV_OUTPTS+2,PTS)'"
+// decode returns the stored frames from a time on.
+func (r reading) decode(from time.Duration) (*source, error) {
+	wanted := clock.Span{From: from, To: clock.Forever}
+	if r.file == nil {
+		return r.readY4M(from).within(wanted), nil
+	}
+	// Times are evened out by the frames before, and an open group of pictures begins before its key frame.
+	const runUp = time.Second
+	if d, err := r.seek(from - runUp); err != nil {
+		return nil, err
+	} else if d != nil {
+		frames := d.source()
+		if first, err := frames.peek(); err == nil && first.time <= from {
+			return frames.within(wanted), nil
+		}
+		d.stop() // the file's index is wrong or missing
+	}
+	d, err := r.startDecoder(nil, strconv.Itoa(r.video.Index), 0)
+	if err != nil {
+		return nil, err
+	}
+	return d.source().within(wanted), nil
+}
 
-// decoder is an ffmpeg that sends us raw frames.
+// seek starts a decoder at a key frame before t. It returns nil if there is no way to.
+func (r reading) seek(t time.Duration) (*decoder, error) {
+	if key, found := r.clock.KeyBefore(t); found && r.video.ID != "" {
+		// Timestamps may repeat in such a file, and streams are numbered as they turn up.
+		options := []string{"-skip_initial_bytes", strconv.FormatInt(key.Position, 10)}
+		return r.startDecoder(options, "i:"+r.video.ID, r.clock.Time(key.Moment))
+	}
+	if options := r.clock.SeekOptions(t); options != nil {
+		return r.startDecoder(options, strconv.Itoa(r.video.Index), t)
+	}
+	return nil, nil
+}
+
+// decoder turns ffmpeg's reports into cues.
 type decoder struct {
-	*child
-	pipe   *bufio.Reader
-	frames *nut.Reader
+	reading
+	*rawStream
+	times    *clock.Follower
+	pulldown pulldown
+	// waiting is set while frames may lack the key frame that they build on, as at the start of a capture.
+	waiting bool
+	started bool
+	last    time.Duration
 }
 
-func decode(ctx context.Context, path string) (*Reader, error) {
-	p, err := probeFile(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	r, filters, err := describe(p)
-	if err != nil {
-		return nil, err
-	}
-	d := &decoder{child: newChild(ctx, "ffmpeg", slices.Concat(
-		[]string{"-nostdin", "-xerror", "-copyts"}, inputArgs(path),
-		[]string{"-map", "0:" + strconv.Itoa(p.video.Index), "-vf", strings.Join(filters, ",")},
-		strings.Fields(fmt.Sprintf("-map_metadata -1 -map_chapters -1 -fps_mode passthrough -enc_time_base 1/%d "+
-			"-output_ts_offset %d -c:v rawvideo -write_index 0 -f nut pipe:1", r.tick.Den, pipeLead)),
-	)...)}
-	if err := d.open(); err != nil {
-		return nil, err
-	}
-	r.Size, r.read, r.stop = d.frames.Size, d.read, d.stop
-	if d.frames.Aspect.Num > 0 {
-		r.Aspect = d.frames.Aspect
-	}
-	return r, nil
+func (r reading) startDecoder(options []string, stream string, near time.Duration) (*decoder, error) {
+	args := slices.Concat(
+		strings.Fields("-copyts -max_error_rate 1"), r.file.Input(options...),
+		[]string{"-map", "0:" + stream, "-vf", ffmpeg.Chain(reportFilters, r.planarFilters())},
+	)
+	raw, err := startRawStream(r.session, ffmpeg.Command{Args: args}, func(line ffmpeg.Line) bool {
+		return tellsOfDamage(line, r.video.Codec)
+	})
+	return &decoder{
+		reading:   r,
+		rawStream: raw,
+		times:     r.clock.Follow(r.video.Index, r.rate.Period(), near),
+		pulldown:  pulldown{possible: r.file.IsBroadcast() || r.video.Codec == "mpeg2video"},
+		waiting:   options != nil || r.clock.FirstKey != nil,
+	}, err
 }
 
-// describe works out all that a Reader knows before decoding starts, and the filters that make its frames so.
-func describe(p *probe) (*Reader, []string, error) {
-	s := p.video
-	i := slices.IndexFunc(p.PixelFormats, func(f pixelFormat) bool { return f.Name == s.PixelFormat })
-	tick, ok := y4m.ParseRatio(s.Tick)
-	if !ok || i < 0 || len(p.PixelFormats[i].Components) == 0 {
-		return nil, nil, fmt.Errorf("ffmpeg finds no frame that it can decode in the video stream (codec %q)", s.Codec)
+// planarFilters give any frame the layout and the depth of r.samples. RGB and grey become BT.709. YCbCr keeps its
+// values, whatever their matrix and range: its tags are replaced, so that ffmpeg finds nothing to convert. They say
+// full range, since from 7.1 on the formats named yuvj have that whatever their tags.
+func (r reading) planarFilters() string {
+	const scale = "scale=flags=bicubic+accurate_rnd:out_color_matrix=bt709"
+	convert := scale + ":out_range=tv"
+	if r.isYCbCr(r.video.PixelFormat) {
+		convert = "setparams=colorspace=bt709:range=pc," + scale + ":out_range=pc:in_color_matrix=bt709:in_range=pc"
 	}
-	r := &Reader{tick: tick, colour: s.completed(image.Pt(s.Width, s.Height)), file: p}
-	r.Rate, r.Aspect, r.Frames, r.Lossy = p.rate(), y4m.Ratio{Num: 1, Den: 1}, p.frames(), s.lossy()
-	var convert string
-	r.Format, convert = planarFormat(s, p.PixelFormats[i], &r.colour)
-	filters := []string{nudge, convert}
-	if p.interlaced() {
-		filters = append(filters, "bwdif=mode=send_frame")
-		r.Notes = append(r.Notes, "the video is interlaced, and is deinterlaced to one frame for each pair of fields")
-	}
-	if r.colour.isHDR() {
-		r.Notes = append(r.Notes, "the video is HDR: it is upscaled as coded and stays tagged so, "+
-			"but mastering-display, HDR10+ and Dolby Vision metadata are lost")
-	}
-	if p.PixelFormats[i].Flags.Alpha != 0 || s.Tags.Alpha == "1" {
-		r.Notes = append(r.Notes, "any transparency in the video is dropped")
-	}
-	return r, filters, nil
+	return convert + ",format=" + pixelFormatName(r.samples)
 }
 
-func (d *decoder) open() error {
-	pipe, err := d.StdoutPipe()
+func (r reading) isYCbCr(pixelFormat string) bool {
+	pixels, _ := r.file.PixelFormat(pixelFormat)
+	return pixels.IsYCbCr()
+}
+
+// colourAfter returns the colour of a frame that has been through planarFilters.
+func (r reading) colourAfter(frame report) colour {
+	c := frame.Colour
+	if keepsValues := r.isYCbCr(r.video.PixelFormat); keepsValues && r.isYCbCr(frame.pixelFormat) {
+		c.FullRange = c.FullRange || strings.HasPrefix(frame.pixelFormat, "yuvj")
+	} else {
+		c.Matrix, c.FullRange = "bt709", keepsValues
+	}
+	return c.completed(frame.Size)
+}
+
+func (d *decoder) source() *source {
+	frames := &source{samples: d.samples, next: d.describe, fill: d.fill}
+	return frames.edited(func(*cue) (bool, error) { return !d.waiting, nil })
+}
+
+func (d *decoder) describe() (cue, error) {
+	report, err := d.next()
 	if err != nil {
-		return err
+		return cue{}, d.finish(report, err)
 	}
-	Widen(pipe)
-	if err := d.start(); err != nil {
-		return err
+	c := cue{look: report.look, rate: d.rate, marked: report.marked, stored: report.pixelFormat}
+	c.time = d.times.Time(report.stamp, report.timed)
+	c.time, c.evened = d.pulldown.even(c.time)
+	if c.marked.Kind == fields.Progressive {
+		c.marked = markedScan(d.video)
 	}
-	d.pipe = bufio.NewReader(pipe)
-	if d.frames, err = nut.NewReader(d.pipe); err == nil {
-		return nil
+	c.Colour, c.Aspect = d.colourAfter(report), d.shapes.at(c.time, c.Aspect)
+
+	if d.waiting {
+		first := d.clock.FirstKey
+		d.waiting = !report.key && first != nil && c.time < d.clock.Time(*first)
+	} else {
+		d.damage.addComplaints(c.time, report.complaints, !d.started)
 	}
-	if err = d.explain(err); errors.Is(err, io.EOF) {
-		return errNoFrames
+	d.started, d.last = true, c.time
+	return c, nil
+}
+
+// finish decides what the end of the stream means. If ffmpeg gives up on the rest of a file, that is damage.
+func (d *decoder) finish(last report, err error) error {
+	d.damage.addComplaints(d.last, last.complaints, false)
+	if !isEnd(err) && d.started && d.process.GaveUp() {
+		d.damage.add(d.last, err.Error())
+		return io.EOF
 	}
 	return err
 }
 
-func (d *decoder) read(dst frame.Frame) (time.Duration, error) {
-	ticks, size, err := d.frames.Next()
-	switch {
-	case err != nil:
-	case size != y4m.FrameBytes(dst.Format, dst.Size):
-		err = fmt.Errorf("ffmpeg sent a frame of %d bytes for %dx%d pixels", size, dst.Size.X, dst.Size.Y)
-	default:
-		if err = y4m.ReadPlanes(d.pipe, dst); err == nil {
-			err = damaged(d.log.err()) // no need to work for hours on what will be thrown away
-		}
+// markedScan returns what a stream's header says about its fields. Some codecs say nothing in their frames.
+func markedScan(s *ffmpeg.Stream) fields.Scan {
+	switch s.FieldOrder {
+	case "tt", "tb":
+		return fields.Scan{Kind: fields.Interlaced}
+	case "bb", "bt":
+		return fields.Scan{Kind: fields.Interlaced, BottomFirst: true}
 	}
-	if err != nil {
-		return 0, d.explain(err)
-	}
-	return toDuration(ticks, d.frames.Tick) - pipeLead*time.Second, nil
+	return fields.Scan{}
 }
 
-// explain ends ffmpeg. If it was ffmpeg that closed the pipe, its reason replaces err.
-func (d *decoder) explain(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		if reason := d.wait(); d.log.err() != nil {
-			return damaged(d.log.err())
-		} else if reason != nil {
-			return reason
-		}
-	}
-	d.stop()
-	return err
+// pulldown undoes a telecine that is only flags, as on most DVDs of films. Their frames are whole, but last three
+// fields and two in turn.
+type pulldown struct {
+	possible   bool
+	frames     int
+	last, step time.Duration
 }
 
-func damaged(reason error) error {
-	if reason == nil {
-		return nil
+// ntscField is the time of one field at 29.97 frames a second.
+const ntscField = 1001 * time.Second / 60000
+
+func (p *pulldown) even(t time.Duration) (evened time.Duration, moved bool) {
+	isNear := func(a, b time.Duration) bool { return (a - b).Abs() < 2*time.Millisecond }
+	step, before := t-p.last, p.step
+	p.frames, p.last, p.step = p.frames+1, t, step
+	if p.possible && isNear(step, 3*ntscField) && (p.frames == 2 || p.frames > 2 && isNear(before, 2*ntscField)) {
+		return t - ntscField/2, true
 	}
-	return fmt.Errorf("it is cut off or damaged (%w); to save what is left: ffmpeg -i FILE -c:v ffv1 -c:a copy saved.mkv", reason)
+	return t, false
+}
+
+// readY4M returns the frames from a time on, or from the start if they cannot be found by counting bytes.
+func (r reading) readY4M(from time.Duration) *source {
+	stream, count := r.y4m, int64(0)
+	if r.y4mFile != nil {
+		at := func(n int64) io.Reader { return io.NewSectionReader(r.y4mFile, r.y4m.Offset(n), math.MaxInt64/2) }
+		count = max(r.tick.Ticks(from)-1, 0)
+		if line, _ := bufio.NewReader(at(count)).Peek(len(y4m.FrameLine)); string(line) != y4m.FrameLine {
+			count = 0
+		}
+		stream = r.y4m.At(at(count))
+	}
+	c := cue{
+		look: look{stream.Size, stream.Aspect, colour{FullRange: stream.Format.FullRange}.completed(stream.Size)},
+		rate: r.rate,
+	}
+	if stream.Interlaced {
+		c.marked = fields.Scan{Kind: fields.Interlaced, BottomFirst: stream.BottomFirst}
+	}
+	next := func() (cue, error) {
+		c.time = r.tick.Duration(count)
+		count++
+		return c, nil
+	}
+	fill := func(dst frame.Frame) error {
+		skipped, err := stream.Read(dst)
+		if skipped > 0 {
+			r.damage.add(c.time, "frame "+strconv.FormatInt(count, 10)+" does not start with FRAME")
+		}
+		if errors.Is(err, y4m.ErrCutOff) {
+			r.damage.cutOff(c.time, "in frame "+strconv.FormatInt(count, 10))
+			return io.EOF
+		}
+		return err
+	}
+	return &source{samples: r.samples, next: next, fill: fill}
 }

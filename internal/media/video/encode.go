@@ -1,147 +1,239 @@
 package video
 
 import (
-	"bufio"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"math"
+
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"twofold/internal/media/video/clock"
+	"twofold/internal/media/video/ffmpeg"
+	"twofold/internal/media/video/fields"
 	"twofold/internal/media/video/nut"
-	"twofold/internal/media/video/y4m"
+	"twofold/internal/media/video/pipe"
+	"twofold/internal/media/video/ratio"
+	"twofold/internal/media/video/tracks"
 	"twofold/internal/pixels/frame"
 )
 
-var errStopped = errors.New("ffmpeg stopped before the last frame")
-
 // encoding is an output that ffmpeg writes.
 type encoding struct {
-	in        *Reader
-	header    y4m.Header // of the frames that we send
+	*run
 	container container
-	options   []string // the user's, in place of the container's default
+	rate      ratio.Ratio // the one that the file states
+	tick      ratio.Ratio
 	last      lastFrame
-	note      func(string)
+	plan      tracks.Plan
 }
 
-// run starts ffmpeg on path, and has produce send it the frames. ffmpeg has ended when it returns.
-func (e *encoding) run(ctx context.Context, path string, produce func(sink) error) error {
-	c := newChild(ctx, "ffmpeg", slices.Concat(
-		e.inputArgs(), e.timeArgs(), e.pictureArgs(), []string{"-f", e.container.muxer, fileURL(path)})...)
-	stdin, err := c.StdinPipe()
+func (r *run) writeEncoded() (err error) {
+	e := &encoding{run: r, container: containers[r.Out.Format], rate: r.rates[0]}
+	switch {
+	case e.container.oneRate:
+		e.rate = r.fastestRate()
+		e.tick = e.rate.Inverse()
+	case e.container.isMP4():
+		e.tick = r.exactTick()
+	default:
+		e.tick = e.container.tick
+	}
+	if s := r.survey; r.Clip.file != nil && r.Filter == "" && r.span.To == clock.Forever && r.damage.Cut == nil &&
+		s.scans[len(s.scans)-1].Kind == fields.Progressive {
+		e.last = s.Index.lastFrame(r.Clip, e.rate.Period())
+	}
+	if e.plan, err = e.chooseTracks(false); err != nil {
+		return err
+	}
+	for _, note := range e.plan.Notes {
+		r.Note(note)
+	}
+	if r.workspace.key != nil {
+		return e.writeInPieces()
+	}
+	if reason := r.againstPieces(); reason != "" && r.Out.Stream == nil {
+		r.Note("the video is encoded in one go, and cannot be resumed: " + reason)
+	}
+	return r.produce(e.writeInOneGo)
+}
+
+// exactTick returns a unit in which the times of all frames are whole, and which is as fine as players want.
+func (r *run) exactTick() ratio.Ratio {
+	// Pieces are joined by times in microseconds, so the unit must be well above one.
+	const coarsest, finest, fallback = 10_000, 400_000, 360_000
+	perSecond := r.Clip.tick.Den
+	for _, rate := range r.rates {
+		if rate != r.Clip.rate {
+			perSecond *= ratio.New(perSecond, rate.Num).Den // their least common multiple
+		}
+		if perSecond > finest {
+			return ratio.New(1, fallback)
+		}
+	}
+	return ratio.New(1, (coarsest+perSecond-1)/perSecond*perSecond)
+}
+
+func (e *encoding) chooseTracks(convertSound bool) (tracks.Plan, error) {
+	options := e.options.Without(concernsPicture)
+	if e.Clip.file == nil {
+		return tracks.Plan{Options: options}, nil
+	}
+	folder, err := e.workspace.scratchFolder()
+	if err != nil {
+		return tracks.Plan{}, err
+	}
+	return tracks.Choose(tracks.Request{
+		Session: e.session, Folder: folder,
+		File: e.Clip.file, Clock: e.survey.Index.Clock, Sounds: e.survey.Sounds, Span: e.span,
+		Container: e.container.tracks, Options: options, Metadata: e.Out.Metadata, ConvertSound: convertSound,
+	})
+}
+
+// concernsPicture reports whether an option is for the picture's encoder alone, and would upset a copy.
+func concernsPicture(o ffmpeg.Option) bool {
+	return o.Streams() == "v" && !slices.Contains([]string{"metadata", "disposition", "tag"}, o.Name())
+}
+
+// pictureArgs tags and encodes the frames, each at its own time.
+func (e *encoding) pictureArgs() []string {
+	c := e.output.Colour
+	from := c.format(e.samples())
+	to := from
+	userFilters, options := e.options.TakeFilters("v")
+	args := []string{"-fps_mode:v", "passthrough", "-enc_time_base:v", e.tick.String()}
+	if e.container.isMP4() && e.Clip.file != nil && e.Clip.video.Reordering == 0 && (e.varies() || e.last.stays > 0) {
+		args = append(args, "-bf", "0") // a track's duration is that of its decoding, which B-frames would move
+	}
+	if e.options == nil { // 4:2:0 is what plays everywhere, and at twice the size it holds all of the input's chroma
+		to.Layout, to.Depth = frame.YCbCr420, min(to.Depth, 10)
+		args = append(args, strings.Fields(e.container.video)...)
+	}
+	var convert string
+	if to != from {
+		convert = ffmpeg.Chain(c.convertible().tagFilter(), fmt.Sprintf(
+			"scale=flags=lanczos+accurate_rnd:in_range=%s:out_range=%[1]s:%s:%s,format=%s",
+			c.rangeName(), chromaPosition("in", from), chromaPosition("out", to), pixelFormatName(to)))
+	}
+	args = append(args, "-vf", ffmpeg.Chain(convert, c.tagFilter(), userFilters))
+	args = append(args, "-chroma_sample_location", sitingNames[to.Siting])
+	return append(args, options.Without(func(o ffmpeg.Option) bool { return !concernsPicture(o) }).Args()...)
+}
+
+// varies reports whether the frames come far from regularly.
+func (e *encoding) varies() bool {
+	mean := e.Clip.video.MeanRate
+	return mean.Known() && math.Abs(mean.Float()/e.Clip.rate.Float()-1) > 0.05
+}
+
+func (e *encoding) timescaleArgs() []string {
+	if !e.container.isMP4() {
+		return nil
+	}
+	// A late start is stored in the movie's unit, which is otherwise a millisecond.
+	perSecond := strconv.Itoa(e.tick.Den)
+	return []string{"-video_track_timescale", perSecond, "-movie_timescale", perSecond}
+}
+
+// muxCommand returns the command that writes the output to a path, or to the stream. input brings the picture, and
+// picture says what to do with it.
+func (e *encoding) muxCommand(input, picture []string, path string) ffmpeg.Command {
+	args := slices.Concat(strings.Fields("-y -copyts -max_error_rate 1"), input, e.plan.Inputs,
+		[]string{"-map", "0:0"}, e.plan.Outputs, e.timescaleArgs())
+	args = append(args, "-fflags", "+bitexact") // no random IDs, so that the same job gives the same file
+	if e.container.isMP4() {
+		args = append(args, "-movflags", "+faststart")
+	}
+	if e.last.stays > 0 {
+		args = append(args, "-bsf:v", fmt.Sprintf(
+			`setts=pts=PTS:dts=DTS:duration=if(lt(abs(PTS*TB-%s)\,0.0006)\,%s/TB\,DURATION)`,
+			ffmpeg.Seconds(e.last.at-e.Start), ffmpeg.Seconds(e.last.stays)))
+	}
+	args = slices.Concat(args, picture, []string{"-f", e.container.muxer})
+	if path == "" {
+		return ffmpeg.Command{Args: append(args, "pipe:1"), Stdout: e.Out.Stream}
+	}
+	return ffmpeg.Command{Args: append(args, ffmpeg.FileURL(path))}
+}
+
+func (e *encoding) stampOutput(path string) error {
+	if path == "" {
+		return nil
+	}
+	return stampFile(path, e.Out.Stamp, e.container.stamp)
+}
+
+// oneGo is a sink that has one ffmpeg write the whole output.
+type oneGo struct {
+	*encoding
+	*encoder
+}
+
+func (e *encoding) writeInOneGo(path string) error {
+	encoder, err := e.startEncoder(e.muxCommand(nutInput, slices.Concat(e.pictureArgs(), e.plan.Options.Args()), path))
 	if err != nil {
 		return err
 	}
-	Widen(stdin)
-	if err := c.start(); err != nil {
-		return err
-	}
-	defer c.stop()
-	pipe, den := bufio.NewWriter(stdin), e.in.tick.Den
-	stream := nut.Stream{Size: e.header.Size, Aspect: e.header.Aspect, Tick: y4m.Ratio{Num: 1, Den: den}}
-	frames := nut.NewWriter(pipe, stream, pixelFormatTag(e.in.Format), e.in.Rate)
-	err = produce(func(src frame.Frame, stamp time.Duration) error {
-		frames.Next(toTicks(stamp+pipeLead*time.Second, den), y4m.FrameBytes(src.Format, src.Size))
-		if y4m.WritePlanes(pipe, src) == nil && pipe.Flush() == nil {
-			return nil
-		}
-		if reason := c.wait(); reason != nil {
-			return reason
-		}
-		return errStopped
-	})
-	if errors.Is(err, errStopped) && e.options != nil { // such as -t
-		e.note(err.Error() + ", as its options ask")
+	defer encoder.stop()
+	if err = e.render(oneGo{e, encoder}); errors.Is(err, errEnough) && e.options != nil { // such as -t
+		e.Note(err.Error() + ", as its options ask")
 	} else if err != nil {
 		return err
 	}
-	_ = stdin.Close() // how ffmpeg ends tells whether all arrived
-	if err := c.wait(); err != nil {
+	if err := encoder.finish(); err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		return errors.New("ffmpeg wrote nothing to the output")
-	}
-	return nil
+	return e.stampOutput(path)
 }
 
-// inputArgs names our pipe, and the original for all that is not the picture.
-func (e *encoding) inputArgs() []string {
-	args := strings.Fields(fmt.Sprintf("-nostdin -y -copyts -itsoffset -%d -f nut -i pipe:0", pipeLead))
-	p := e.in.file
-	if p == nil {
-		return append(args, "-map", "0:0")
-	}
-	carried, notes := e.container.carry(p)
-	for _, note := range notes {
-		e.note(note)
-	}
-	if args = append(args, inputArgs(p.path)...); p.has("subtitle") {
-		// They have an input of their own: ffmpeg reads on to the next one, which would put the sound far ahead.
-		args = append(args, inputArgs(p.path)...)
-	}
-	args = slices.Concat(args, strings.Fields("-map 0:0 -map_metadata 1 -map_chapters 1"), carried)
-	if language := p.video.Tags.Language; language != "" {
-		args = append(args, "-metadata:s:v:0", "language="+language)
-	}
-	return args
+func (s oneGo) put(src frame.Frame, c cue) error { return s.send(src, s.nextTick(c)) }
+
+func (s oneGo) secure() error { return nil }
+
+// nextTick returns a frame's time in the output's unit, in which no two frames may be the same.
+func (e *encoding) nextTick(c cue) int64 {
+	ticks := max(e.tick.Ticks(c.time), e.progress.NextTick)
+	e.progress.NextTick = ticks + 1
+	return ticks
 }
 
-// timeArgs keeps every frame, and its timestamp as exactly as the container can.
-func (e *encoding) timeArgs() []string {
-	const minClockRate = 10000
-	args, tick := []string{"-fps_mode:v", "passthrough"}, e.in.tick
-	switch e.container.clock {
-	case frameClock:
-		tick = y4m.Ratio{Num: e.in.Rate.Den, Den: e.in.Rate.Num}
-	case millisecondClock:
-		tick = y4m.Ratio{Num: 1, Den: 1000}
-	case anyClock:
-		// Players want a fine unit. A late start is stored in the movie's, which is otherwise a millisecond.
-		tick = y4m.Ratio{Num: 1, Den: (minClockRate + tick.Den - 1) / tick.Den * tick.Den}
-		rate := strconv.Itoa(tick.Den)
-		args = append(args, "-movflags", "+faststart", "-video_track_timescale", rate, "-movie_timescale", rate)
-		if p := e.in.file; p != nil && p.video.Reordering == 0 && (p.varies() || e.last.stays > 0) {
-			args = append(args, "-bf", "0") // a track's duration is that of its decoding, which B-frames would move
-		}
-	case mpegClock:
-		tick = y4m.Ratio{Num: 1, Den: 90000}
-	}
-	args = append(args, "-enc_time_base:v", tick.String())
-	if e.last.stays > 0 { // the encoder's unit is the container's, so it does not matter which one ffmpeg counts in
-		args = append(args, "-bsf:v", fmt.Sprintf(`setts=pts=PTS:dts=DTS:duration=if(lt(abs(PTS*TB-%f)\,0.0006)\,%f/TB\,DURATION)`,
-			e.last.at, e.last.stays))
-	}
-	if p := e.in.file; p != nil && (p.Format.Name == "mpegts" || p.Format.Name == "mpeg") {
-		// Their clocks start anywhere, and other containers would wait that long for the first frame.
-		start, _ := strconv.ParseFloat(p.Format.Start, 64)
-		args = append(args, "-output_ts_offset", strconv.FormatFloat(-start, 'f', 6, 64))
-	}
-	return args
+// encoder is an ffmpeg that we send frames to.
+type encoder struct {
+	process *ffmpeg.Process
+	frames  *nut.Writer
+	release func()
 }
 
-// pictureArgs tags and encodes the frames.
-func (e *encoding) pictureArgs() []string {
-	from, to, c, options := e.in.Format, e.in.Format, e.in.colour, slices.Clone(e.options)
-	if options == nil { // 4:2:0 is what plays everywhere, and at twice the size it holds all of the input's chroma
-		to.Layout, to.Depth, options = frame.YCbCr420, min(to.Depth, 10), strings.Fields(e.container.video)
+func (e *encoding) startEncoder(c ffmpeg.Command) (*encoder, error) {
+	c.PipeIn = true
+	process, err := e.session.Start(c)
+	if err != nil {
+		return nil, err
 	}
-	filters := fmt.Sprintf("setparams=field_mode=prog:range=%s:colorspace=%s:color_primaries=%s:color_trc=%s",
-		rangeName(to), c.Matrix, c.Primaries, c.Transfer)
-	if to != from {
-		filters += fmt.Sprintf(",scale=flags=lanczos+accurate_rnd:%s:%s,format=%s",
-			chromaPosition("in", from), chromaPosition("out", to), pixelFormatName(to))
-	}
-	// ffmpeg obeys only the last list of filters, so the user's must follow ours in one list.
-	if i := slices.IndexFunc(options, isFilterOption); i >= 0 && i+1 < len(options) {
-		filters += "," + options[i+1]
-		options = slices.Delete(options, i, i+2)
-	}
-	return slices.Concat([]string{"-vf", filters, "-chroma_sample_location", sitingNames[to.Siting]}, options)
+	in, release := pipe.Writer(process.In)
+	frames := nut.NewWriter(in, nut.Stream{
+		Format: e.samples(), Size: e.output.Size, Aspect: e.output.Aspect, Rate: e.rate, Tick: e.tick.Times(1, 1),
+	})
+	return &encoder{process, frames, release}, nil
 }
 
-func isFilterOption(arg string) bool { return arg == "-vf" || strings.HasPrefix(arg, "-filter:v") }
+func (e *encoder) send(src frame.Frame, ticks int64) error {
+	if e.frames.Write(src, ticks) == nil {
+		return nil
+	}
+	return cmp.Or(e.process.Wait(), errEnough)
+}
+
+// finish waits for the rest to be encoded.
+func (e *encoder) finish() error {
+	_ = e.process.In.Close() // how ffmpeg ends tells whether all arrived
+	return e.process.Wait()
+}
+
+// stop must be called once, when the encoder is of no more use.
+func (e *encoder) stop() {
+	e.process.Stop()
+	e.release()
+}

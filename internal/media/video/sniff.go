@@ -2,8 +2,14 @@ package video
 
 import (
 	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
+	"twofold/internal/media/video/ffmpeg"
 	"twofold/internal/media/video/y4m"
 )
 
@@ -19,7 +25,8 @@ var signatures = []map[int]string{
 	{0: "\x06\x0e\x2b\x34"},                      // MXF
 	{0: "\x1f\x07\x00"},                          // DV
 	{0: "\x00\x00\x01"}, {0: "\x00\x00\x00\x01"}, // MPEG program streams and bare H.26x
-	{0: "G", 188: "G", 376: "G"}, {4: "G", 196: "G", 388: "G"}, // MPEG transport streams, without and with time codes
+	{0: "G", 188: "G", 376: "G"}, // MPEG transport streams
+	{4: "G", 196: "G", 388: "G"}, // the same with time codes
 }
 
 // stillBrands mark AVIF and HEIF pictures, which start as MP4 does.
@@ -43,4 +50,32 @@ func IsVideo(head []byte) bool {
 	})
 }
 
-func isY4M(head []byte) bool { return bytes.HasPrefix(head, []byte(y4m.Magic)) }
+// extensions are those of videos that may have no signature, as when a recording was split at any byte.
+var extensions = strings.Fields(".ts .m2ts .mts .m2t .tp .trp .vob .vro .mpg .mpeg .mod .tod .m2v " +
+	".h264 .264 .h265 .265 .hevc .wtv .dv .3gp .mjpeg .mjpg .swf .bik .smk .nsv .dav .obu")
+
+// HasVideoExtension reports whether a name makes it worth calling Recognise for each file of a folder.
+func HasVideoExtension(name string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
+}
+
+// notVideo matches ffmpeg's demuxers of single pictures, of text as art, and of lists of other files.
+var notVideo = regexp.MustCompile(`_pipe$|^(image2|gif|apng|ico|mov,.*|tty|bin|xbin|adf|idf|concat|hls|dash|imf|sdp)$`)
+
+// Recognise asks ffprobe whether a file without a known signature is a video. The file is its standard input, and it
+// may open nothing else.
+func Recognise(ctx context.Context, path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	session := ffmpeg.NewSession(ctx)
+	defer session.Close()
+	found, err := session.ProbeStream(file)
+	if err != nil || notVideo.MatchString(found.Format.Name) {
+		return false
+	}
+	video := found.MainVideo()
+	return video != nil && video.Width > 0
+}

@@ -11,67 +11,145 @@ import (
 
 var lattices = [...]lattice{ycbcr.Full: everyPixel, ycbcr.Cosited: {2, 1}, ycbcr.Centred: {2, 2}}
 
-// Planar reduces YCbCr frames of one format and size. Chroma keeps its siting.
-type Planar struct{ across, down [3][]filter }
+// Planar resizes YCbCr frames of one format and size. Chroma keeps its siting. An axis that shrinks is reduced as a
+// picture is, and one that grows is stretched, which is meant for small factors.
+type Planar struct{ across, down [3]axis }
 
-// NewPlanar prepares for a size that is no larger along either axis.
-func NewPlanar(f frame.Format, from, to image.Point, wrap bool) *Planar {
-	filters := func(s ycbcr.Sampling, from, to int) []filter {
-		all := make([]filter, lattices[s].count(to))
-		for i := range all {
-			all[i] = lattices[s].filterAt(i, from, to, wrap, filter{})
-		}
-		return all
-	}
-	p, chroma := &Planar{}, ycbcr.NewConversion(f)
-	for i, across := range [3]ycbcr.Sampling{ycbcr.Full, chroma.Across, chroma.Across} {
-		p.across[i] = filters(across, from.X, to.X)
-	}
-	for i, down := range [3]ycbcr.Sampling{ycbcr.Full, chroma.Down, chroma.Down} {
-		p.down[i] = filters(down, from.Y, to.Y)
-	}
-	return p
+// axis holds a filter for each output sample.
+type axis struct {
+	filters   []filter
+	stretches bool // the filters are those of stretchFilterAt
 }
 
-// Reduce fills dst from src.
-func (p *Planar) Reduce(dst, src frame.Frame) {
+func newAxis(l lattice, from, to int, wrap bool) axis {
+	a := axis{filters: make([]filter, l.count(to)), stretches: to > from}
+	for i := range a.filters {
+		switch {
+		case to == from:
+			a.filters[i] = filter{[]int32{int32(i)}, []int32{1 << weightBits}}
+		case a.stretches:
+			a.filters[i] = l.stretchFilterAt(i, from, to, wrap)
+		default:
+			a.filters[i] = l.filterAt(i, from, to, wrap, filter{})
+		}
+	}
+	return a
+}
+
+// NewPlanar prepares for two sizes. Edges mirror or, with wrap, continue from the opposite side.
+func NewPlanar(f frame.Format, from, to image.Point, wrap bool) *Planar {
+	chroma := ycbcr.NewConversion(f)
+	lumaAcross := newAxis(everyPixel, from.X, to.X, wrap)
+	lumaDown := newAxis(everyPixel, from.Y, to.Y, wrap)
+	chromaAcross := newAxis(lattices[chroma.Across], from.X, to.X, wrap)
+	chromaDown := newAxis(lattices[chroma.Down], from.Y, to.Y, wrap)
+	return &Planar{
+		across: [3]axis{lumaAcross, chromaAcross, chromaAcross},
+		down:   [3]axis{lumaDown, chromaDown, chromaDown},
+	}
+}
+
+// Resize fills dst from src. It filters down the columns and then along the rows, and rounds only once.
+func (p *Planar) Resize(dst, src frame.Frame) {
 	for plane := range p.down {
-		raster.Bands(len(p.down[plane]), func(top, bottom int) {
-			sums := make([]int32, src.Format.PlaneRect(plane, src.Bounds()).Dx())
+		raster.Bands(len(p.down[plane].filters), func(top, bottom int) {
+			columns := newColumnSums(src, plane)
+			row := make([]int32, len(p.across[plane].filters))
 			for y := top; y < bottom; y++ {
-				clear(sums)
-				down := p.down[plane][y]
-				for k, input := range down.inputs {
-					addSamples(sums, src.Row(plane, int(input)), down.weights[k])
-				}
-				finishSamples(dst.Row(plane, y), dst.Format.Depth, sums, p.across[plane])
+				p.across[plane].filterRow(row, columns.sum(p.down[plane], y))
+				storeSamples(dst.Row(plane, y), row, dst.Format.Depth)
 			}
 		})
 	}
 }
 
-func addSamples(sums []int32, row []byte, weight int32) {
-	if len(row) == len(sums) {
-		for i, v := range row {
-			sums[i] += weight * int32(v)
-		}
-		return
+// columnSums filters one plane down its columns.
+type columnSums struct {
+	src   frame.Frame
+	plane int
+	sums  []int32
+	above []int32
+	// Neighbouring output rows share most of their input rows, so the last few are kept unpacked.
+	rows    [stretchTaps][]int32
+	numbers [stretchTaps]int32
+}
+
+func newColumnSums(src frame.Frame, plane int) *columnSums {
+	width := src.Format.PlaneRect(plane, src.Bounds()).Dx()
+	c := &columnSums{src: src, plane: plane, sums: make([]int32, width), above: make([]int32, width)}
+	for i := range c.rows {
+		c.rows[i], c.numbers[i] = make([]int32, width), -1
 	}
-	for i := range sums {
-		sums[i] += weight * int32(binary.LittleEndian.Uint16(row[2*i:]))
+	return c
+}
+
+// row returns an input row, which is valid until a row is asked for whose number has the same remainder.
+func (c *columnSums) row(y int32) []int32 {
+	slot := y % stretchTaps
+	if c.numbers[slot] != y {
+		c.numbers[slot] = y
+		loadSamples(c.rows[slot], c.src.Row(c.plane, int(y)))
+	}
+	return c.rows[slot]
+}
+
+// sum returns output row y at the input's width, in units of 2^-weightBits.
+func (c *columnSums) sum(down axis, y int) []int32 {
+	f, sums := down.filters[y], c.sums
+	clear(sums)
+	for k, input := range f.inputs {
+		weight := f.weights[k]
+		for x, sample := range c.row(input)[:len(sums)] {
+			sums[x] += weight * sample
+		}
+	}
+	if down.stretches {
+		copy(c.above, c.row(f.inputs[nearTap]))
+		above, below := c.above, c.row(f.inputs[nearTap+1])
+		for x, sum := range sums {
+			sums[x] = int32(damp(int64(sum), int64(above[x]), int64(below[x])))
+		}
+	}
+	return sums
+}
+
+// filterRow fills row with whole samples, which may still be out of range.
+func (a axis) filterRow(row, sums []int32) {
+	const shift = 2 * weightBits
+	for x := range a.filters {
+		f, sum := &a.filters[x], int64(0)
+		if a.stretches {
+			sum = stretchAt(f, sums)
+		} else {
+			for k, input := range f.inputs {
+				sum += int64(f.weights[k]) * int64(sums[input])
+			}
+		}
+		row[x] = int32((sum + 1<<(shift-1)) >> shift)
 	}
 }
 
-func finishSamples(row []byte, depth int, sums []int32, across []filter) {
-	for x := range across {
-		f, sum := &across[x], int64(1)<<(2*weightBits-1)
-		for k, input := range f.inputs {
-			sum += int64(f.weights[k]) * int64(sums[input])
+func loadSamples(samples []int32, row []byte) {
+	if len(row) == len(samples) {
+		for x, sample := range row {
+			samples[x] = int32(sample)
 		}
-		if v := min(max(sum>>(2*weightBits), 0), 1<<depth-1); depth == 8 {
-			row[x] = byte(v)
-		} else {
-			binary.LittleEndian.PutUint16(row[2*x:], uint16(v))
+		return
+	}
+	for x := range samples {
+		samples[x] = int32(binary.LittleEndian.Uint16(row[2*x:]))
+	}
+}
+
+func storeSamples(row []byte, samples []int32, depth int) {
+	largest := int32(1)<<depth - 1
+	if depth == 8 {
+		for x, sample := range samples {
+			row[x] = byte(min(max(sample, 0), largest))
 		}
+		return
+	}
+	for x, sample := range samples {
+		binary.LittleEndian.PutUint16(row[2*x:], uint16(min(max(sample, 0), largest)))
 	}
 }

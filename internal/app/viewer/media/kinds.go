@@ -11,6 +11,7 @@ import (
 	"twofold/internal/dev/scene"
 	"twofold/internal/media/imagefile"
 	"twofold/internal/media/video"
+	"twofold/internal/media/video/fields"
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 	"twofold/replay"
@@ -72,36 +73,37 @@ func (p *play) picture(in io.Reader) error {
 }
 
 func (p *play) video(ctx context.Context, in io.Reader, path string) (err error) {
-	var r *video.Reader
+	var clip *video.Clip
 	if path == "" {
-		r, err = video.OpenStream(in)
+		clip, err = video.OpenStream(in)
 	} else {
-		r, err = video.Open(ctx, path)
+		clip, err = video.Open(ctx, path)
 	}
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	notes := notesOn(r.Info)
-	for err = frame.CheckArea(r.Size, maxPixels); err == nil; {
-		f := Frame{Pixels: frame.New(r.Format, r.Size), Moving: true, Hint: hintFor(r.Lossy), Notes: notes}
-		if f.Time, err = r.Read(f.Pixels); err == nil {
-			err = p.put(f)
+	defer clip.Close()
+	if err := frame.CheckArea(clip.Size, maxPixels); err != nil {
+		return err
+	}
+	player, err := clip.Play(ctx, fields.Auto)
+	if err != nil {
+		return err
+	}
+	defer player.Close()
+	for {
+		picture, err := player.Next()
+		if err != nil {
+			return unlessEOF(err)
+		}
+		f := Frame{Pixels: picture.Pixels, Moving: true, Time: picture.Time, Hint: hintFor(clip.Lossy), Notes: picture.Notes}
+		if a := picture.Aspect; a.Num != a.Den {
+			f.Notes = append(f.Notes, fmt.Sprintf("its pixels are %d:%d and are shown square, so the picture looks squeezed", a.Num, a.Den))
+		}
+		if err := p.put(f); err != nil {
+			return err
 		}
 	}
-	return unlessEOF(err)
-}
-
-// notesOn adds to the reader's notes what a player would correct and the viewer does not.
-func notesOn(info video.Info) []string {
-	notes := info.Notes
-	if a := info.Aspect; a.Num != a.Den {
-		notes = append(notes, fmt.Sprintf("its pixels are %d:%d and are shown square, so the picture looks squeezed", a.Num, a.Den))
-	}
-	if info.Interlaced {
-		notes = append(notes, "it is interlaced and is shown combed: deinterlace it first, as ffmpeg's -vf bwdif does")
-	}
-	return notes
 }
 
 // recording reads one frame ahead, to tell a recorded picture from a clip.

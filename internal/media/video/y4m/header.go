@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"twofold/internal/media/video/ratio"
 	"twofold/internal/pixels/frame"
 )
 
@@ -17,32 +18,20 @@ const Magic = "YUV4MPEG2 "
 // maxSide keeps a header of a few bytes from asking for terabytes.
 const maxSide = 16384
 
-// Ratio is a fraction.
-type Ratio struct{ Num, Den int }
+// maxHeader is the longest header, with its line end, that ffmpeg 5.1 reads.
+const maxHeader = 96
 
-// ParseRatio reads "N:D" or "N/D". It reports false unless both are positive and fit 32 bits.
-func ParseRatio(text string) (Ratio, bool) {
-	first, second, _ := strings.Cut(strings.Replace(text, ":", "/", 1), "/")
-	num, numErr := strconv.ParseInt(first, 10, 32)
-	den, denErr := strconv.ParseInt(second, 10, 32)
-	if numErr != nil || denErr != nil || num < 1 || den < 1 {
-		return Ratio{}, false
-	}
-	return Ratio{int(num), int(den)}, true
-}
-
-func (r Ratio) String() string { return fmt.Sprintf("%d/%d", r.Num, r.Den) }
-
-// Float returns the ratio's value.
-func (r Ratio) Float() float64 { return float64(r.Num) / float64(r.Den) }
+// ErrColourSpace means that the samples are of a kind that this package does not read.
+var ErrColourSpace = errors.New("is not supported: give 4:2:0, 4:2:2 or 4:4:4, as ffmpeg's -pix_fmt yuv420p does")
 
 // Header describes the frames of a stream.
 type Header struct {
-	Size       image.Point
-	Format     frame.Format // Y4M cannot state the matrix: a reader gives UsualMatrix
-	Rate       Ratio        // frames a second
-	Aspect     Ratio        // a pixel's width over its height
-	Interlaced bool
+	Size        image.Point
+	Format      frame.Format // Y4M cannot state the matrix: a reader gives UsualMatrix
+	Rate        ratio.Ratio  // frames a second
+	Aspect      ratio.Ratio  // a pixel's width over its height
+	Interlaced  bool         // in some frames at least; never written
+	BottomFirst bool
 }
 
 // UsualMatrix returns the matrix that players take for untagged video of a size.
@@ -82,8 +71,7 @@ func parseColourSpace(name string) (frame.Format, error) {
 			}
 		}
 	}
-	return frame.Format{}, fmt.Errorf("the Y4M colour space %q is not supported: give 4:2:0, 4:2:2 or 4:4:4, "+
-		"as ffmpeg's -pix_fmt yuv420p does", name)
+	return frame.Format{}, fmt.Errorf("the Y4M colour space %q %w", name, ErrColourSpace)
 }
 
 func parseHeader(line string) (h Header, err error) {
@@ -91,7 +79,8 @@ func parseHeader(line string) (h Header, err error) {
 	if !ok {
 		return h, errors.New("not a Y4M stream")
 	}
-	values, fullRange := map[byte]string{'C': "420", 'F': "0:0", 'A': "0:0"}, false
+	values := map[byte]string{'C': "420", 'F': "0:0", 'A': "0:0"} // by the letter that starts a parameter
+	fullRange := false
 	for field := range strings.FieldsSeq(parameters) {
 		values[field[0]] = field[1:]
 		fullRange = fullRange || field == "XCOLORRANGE=FULL"
@@ -99,23 +88,25 @@ func parseHeader(line string) (h Header, err error) {
 	h.Size.X, _ = strconv.Atoi(values['W']) // a failure leaves a size that is refused
 	h.Size.Y, _ = strconv.Atoi(values['H'])
 	if min(h.Size.X, h.Size.Y) < 1 || max(h.Size.X, h.Size.Y) > maxSide {
-		return h, fmt.Errorf("the Y4M size %q is not within 1 to %d pixels a side", values['W']+"x"+values['H'], maxSide)
+		size := values['W'] + "x" + values['H']
+		return h, fmt.Errorf("the Y4M size %q is not within 1 to %d pixels a side", size, maxSide)
 	}
 	if h.Format, err = parseColourSpace(values['C']); err != nil {
 		return h, err
 	}
 	h.Format.Matrix, h.Format.FullRange = UsualMatrix(h.Size), fullRange
 	h.Interlaced = values['I'] == "t" || values['I'] == "b" || values['I'] == "m"
-	if h.Rate, err = ratioOr(values['F'], "frame rate", Ratio{25, 1}); err != nil {
+	h.BottomFirst = values['I'] == "b"
+	if h.Rate, err = ratioOr(values['F'], "frame rate", ratio.New(25, 1)); err != nil {
 		return h, err
 	}
-	h.Aspect, err = ratioOr(values['A'], "pixel aspect", Ratio{1, 1})
+	h.Aspect, err = ratioOr(values['A'], "pixel aspect", ratio.One)
 	return h, err
 }
 
 // ratioOr reads a ratio for which 0:0 means unknown.
-func ratioOr(text, name string, unknown Ratio) (Ratio, error) {
-	if r, ok := ParseRatio(text); ok {
+func ratioOr(text, name string, unknown ratio.Ratio) (ratio.Ratio, error) {
+	if r := ratio.Parse(text); r.Known() {
 		return r, nil
 	}
 	if strings.HasPrefix(text, "0:") {
@@ -124,12 +115,16 @@ func ratioOr(text, name string, unknown Ratio) (Ratio, error) {
 	return unknown, fmt.Errorf("the Y4M %s %q is no ratio", name, text)
 }
 
-// line returns the header of progressive frames.
-func (h Header) line() string {
-	colourRange := "LIMITED"
+// Line returns the header of progressive frames. A mark, unless empty, is its last parameter.
+func (h Header) Line(mark string) string {
+	start := fmt.Sprintf("%sW%d H%d F%d:%d Ip A%d:%d C%s", Magic, h.Size.X, h.Size.Y,
+		h.Rate.Num, h.Rate.Den, h.Aspect.Num, h.Aspect.Den, colourSpace(h.Format))
+	end := strings.TrimRight(" "+mark, " ") + "\n"
 	if h.Format.FullRange {
-		colourRange = "FULL"
+		return start + " XCOLORRANGE=FULL" + end
 	}
-	return fmt.Sprintf("%sW%d H%d F%d:%d Ip A%d:%d C%s XCOLORRANGE=%s\n", Magic, h.Size.X, h.Size.Y,
-		h.Rate.Num, h.Rate.Den, h.Aspect.Num, h.Aspect.Den, colourSpace(h.Format), colourRange)
+	if line := start + " XCOLORRANGE=LIMITED" + end; len(line) <= maxHeader {
+		return line
+	}
+	return start + end // readers assume that range
 }

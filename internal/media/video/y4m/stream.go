@@ -2,21 +2,24 @@ package y4m
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
 
 	"twofold/internal/pixels/frame"
 )
 
-const frameLine = "FRAME\n"
+// FrameLine comes before every frame.
+const FrameLine = "FRAME\n"
+
+// ErrCutOff means that a stream ends within a frame.
+var ErrCutOff = errors.New("the Y4M stream is cut off")
 
 // Reader reads a stream.
 type Reader struct {
 	Header
-	in          *bufio.Reader
-	headerBytes int64
-	count       int64
+	in   *bufio.Reader
+	line string // the header as it was read
 }
 
 // NewReader reads the header.
@@ -32,51 +35,60 @@ func NewReader(r io.Reader) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{Header: header, in: in, headerBytes: int64(len(line))}, nil
+	return &Reader{Header: header, in: in, line: string(line)}, nil
 }
 
-// FramesIn returns how many frames a stream of so many bytes holds, unless they have parameters of their own.
-func (r *Reader) FramesIn(bytes int64) int64 {
-	return (bytes - r.headerBytes) / int64(len(frameLine)+FrameBytes(r.Format, r.Size))
+// Offset returns where frame n begins in the stream, unless frames have parameters of their own.
+func (r *Reader) Offset(n int64) int64 {
+	return int64(len(r.line)) + n*int64(len(FrameLine)+FrameBytes(r.Format, r.Size))
 }
 
-// Read fills dst, which has the header's format and size. It returns io.EOF after the last whole frame, and allocates
-// nothing.
-func (r *Reader) Read(dst frame.Frame) error {
-	r.count++
-	line, err := r.in.ReadSlice('\n')
-	switch {
-	case errors.Is(err, io.EOF) && len(line) == 0:
-		return io.EOF
-	case errors.Is(err, bufio.ErrBufferFull), err == nil && !startsFrame(line):
-		return fmt.Errorf("frame %d does not start with FRAME: the Y4M stream is damaged", r.count)
-	case err == nil:
-		err = ReadPlanes(r.in, dst)
+// At returns a reader with the same header that goes on from another place, where a frame should begin.
+func (r *Reader) At(rest io.Reader) *Reader {
+	return &Reader{Header: r.Header, in: bufio.NewReader(rest), line: r.line}
+}
+
+// Read fills dst, which has the header's format and size. It returns io.EOF after the last whole frame. skipped counts
+// the bytes before the frame, or before the end, that were no part of one. Read allocates nothing.
+func (r *Reader) Read(dst frame.Frame) (skipped int64, err error) {
+	if skipped, err = r.findFrame(); err != nil {
+		return skipped, err
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the Y4M stream is cut off in frame %d", r.count)
+	if err = ReadPlanes(r.in, dst); errors.Is(err, io.ErrUnexpectedEOF) {
+		err = ErrCutOff
 	}
-	return err
+	return skipped, err
 }
 
-func startsFrame(line []byte) bool {
-	start := line[:min(len(line), len(frameLine))]
-	return string(start) == frameLine || string(start) == "FRAME "
+func (r *Reader) findFrame() (skipped int64, err error) {
+	for {
+		line, err := r.in.ReadSlice('\n')
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case errors.Is(err, io.EOF) && len(line) > 0:
+			return skipped, ErrCutOff
+		case err != nil:
+			return skipped, err
+		case skipped == 0 && bytes.HasPrefix(line, []byte("FRAME ")):
+			return 0, nil
+		case bytes.HasSuffix(line, []byte(FrameLine)):
+			return skipped + int64(len(line)-len(FrameLine)), nil
+		case string(line) == r.line: // two streams were joined
+			continue
+		}
+		skipped += int64(len(line))
+	}
 }
 
-// Writer writes a stream of progressive frames.
+// Writer writes frames, after a header that the caller has written.
 type Writer struct{ out *bufio.Writer }
 
-// NewWriter starts a stream. The header goes out with the first frame.
-func NewWriter(w io.Writer, h Header) *Writer {
-	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(h.line()) // bufio keeps an error for the next Flush
-	return &Writer{out}
-}
+// NewWriter returns a writer.
+func NewWriter(w io.Writer) *Writer { return &Writer{bufio.NewWriter(w)} }
 
 // Write passes a whole frame on, so that a live reader is not kept waiting. It allocates nothing.
 func (w *Writer) Write(src frame.Frame) error {
-	_, _ = w.out.WriteString(frameLine)
+	_, _ = w.out.WriteString(FrameLine) // bufio keeps an error for the next Flush
 	if err := WritePlanes(w.out, src); err != nil {
 		return err
 	}
