@@ -73,8 +73,10 @@ func FuzzRead(f *testing.F) {
 	for _, file := range seeds(f) {
 		f.Add(file)
 	}
-	f.Setenv("PATH", "") // it is our parsers that are tried, and not libvips
-	f.Fuzz(survive)
+	f.Fuzz(func(t *testing.T, file []byte) {
+		t.Setenv("PATH", "") // it is our parsers that are tried, and not libvips
+		survive(t, file)
+	})
 }
 
 func TestMutatedFiles(t *testing.T) {
