@@ -21,7 +21,7 @@ func (j *job) runBatch(ctx context.Context) error {
 		return err
 	}
 	j.use("shard")
-	plan, err := batch.New(j.inputs, j.output, j.chooseExtension)
+	plan, err := batch.New(j.inputs, j.output, j.chooser(ctx))
 	if err != nil {
 		return err
 	}

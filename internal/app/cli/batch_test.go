@@ -13,10 +13,11 @@ import (
 func TestFolderIsMirrored(t *testing.T) {
 	scratch(t, "in/a.png", "in/a.jpg", "in/deep/er/b.tiff", "in/z.png")
 	imagetest.WriteFile(t, []byte("\xd0\xcf\x11\xe0"), "in/Thumbs.db")
+	imagetest.WriteFile(t, []byte("attributes"), "in/._z.png")
 	imagetest.WriteFile(t, imagetest.ReadFile(t, "in/z.png")[:100], "in/deep/cut.png")
 	for _, first := range []string{"4 written", "0 written, 4 already finished"} {
 		got := expect(t, exitFailure, "in in/out --json",
-			first, "1 passed over", "in/deep/cut.png: damaged PNG", "1 of 5 pictures failed")
+			first, "2 passed over", "in/deep/cut.png: damaged PNG", "1 of 5 pictures failed")
 		failures := decodeJSON[summary](t, got.stdout).Failures
 		if len(failures) != 1 || failures[0].Input != "in/deep/cut.png" || strings.Contains(got.stderr, "\r") {
 			t.Errorf("got %+v", got)
@@ -147,4 +148,30 @@ func TestFolderThatCannotBeDone(t *testing.T) {
 		t.Errorf("one cause was told for each picture: %s", got.stderr)
 	}
 	expectFiles(t, ".", "in/a.png", "in/b.png", "notes/a.txt")
+}
+
+func TestVideosObeyTheSameRules(t *testing.T) {
+	scratch(t, "in/photo.jpg")
+	record := func(colour, name string) {
+		line := "-v error -y -f lavfi -i color=" + colour + ":32x24:rate=25 -t 1 -g 5 " + name
+		imagetest.Run(t, nil, "ffmpeg", strings.Fields(line)...)
+	}
+	record("red", "in/a.mp4")
+	record("blue", "whole.ts")
+	imagetest.WriteFile(t, imagetest.ReadFile(t, "whole.ts")[100:], "in/capture.ts") // it starts in mid-packet
+	imagetest.WriteFile(t, []byte("export const x = 1"), "in/code.ts")
+
+	expect(t, exitOK, "in out -f same", "3 written, 1 passed over")
+	expectFiles(t, "out", "photo.jpg", "a.mp4", "capture.ts")
+	expectKept(t, exitFailure, "out in -f same", "in/a.mp4 is kept", "in/capture.ts is kept")
+	record("green", "in/a.mp4")
+	expect(t, exitOK, "in out -f same", "1 written, 2 already finished")
+
+	imagetest.Run(t, nil, "ffmpeg", strings.Fields("-v error -i out/a.mp4 -c copy -t 0.5 edited.mp4")...)
+	expectKept(t, exitFailure, "in/a.mp4 edited.mp4", "edited.mp4 is kept")
+
+	for _, want := range []string{"2 written", "2 already finished"} {
+		expect(t, exitOK, "in in/raw -f y4m", want)
+	}
+	expect(t, exitOK, "in other -f y4m", "2 written", "2 passed over as earlier results")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,41 +23,54 @@ func pictureFormats() string { return strings.Join(imagefile.WritableFormats(), 
 // wantsVideo reports whether --format names a format for video.
 func (s *settings) wantsVideo() bool { return slices.Contains(video.Formats(), s.format) }
 
-// chooseExtension is the batch.Chooser. Of a folder, a run takes the pictures, or the videos if --format names a
-// format for them, or both under --format same. A file that is named by itself is always taken.
-func (s *settings) chooseExtension(input batch.Input) string {
-	isPicture, isVideo := kindOf(input)
-	wanted := isPicture && !s.wantsVideo() || isVideo && (s.wantsVideo() || s.format == sameFormat)
-	switch {
-	case !wanted && !input.Named:
-		return ""
-	case s.wantsVideo():
-		return "." + s.format
-	case isVideo && (s.format == "" || s.format == sameFormat):
-		return videoExtension(input)
-	case s.format == sameFormat:
-		return pictureExtension(input)
+// chooser returns the batch.Chooser. Of a folder, a run takes the pictures, or the videos if --format names a format
+// for them, or both under --format same. A file that is named by itself is always taken.
+func (s *settings) chooser(ctx context.Context) batch.Chooser {
+	return func(input batch.Input) string {
+		isPicture := looksLikePicture(input)
+		mayBeVideo := !isPicture && (input.Named || s.wantsVideo() || s.format == sameFormat)
+		isVideo := mayBeVideo && looksLikeVideo(ctx, input)
+		switch {
+		case !input.Named && !isVideo && (!isPicture || s.wantsVideo()):
+			return ""
+		case s.wantsVideo():
+			return "." + s.format
+		case isVideo && (s.format == "" || s.format == sameFormat):
+			return videoExtension(input)
+		case s.format == sameFormat:
+			return pictureExtension(input)
+		}
+		format, _ := imagefile.FormatOf(cmp.Or(s.format, string(imagefile.PNG)))
+		return "." + string(format)
 	}
-	format, _ := imagefile.FormatOf(cmp.Or(s.format, string(imagefile.PNG)))
-	return "." + string(format)
 }
 
-// kindOf goes by content, and failing that by the name: a file that is damaged from its first byte must be reported
-// and not passed over.
-func kindOf(input batch.Input) (isPicture, isVideo bool) {
-	format, isNamedPicture := imagefile.FormatOf(filepath.Ext(input.Path))
-	switch {
-	case imagefile.Identify(input.Head) == imagefile.TGA: // it has no signature, so other data may look like it
-		return format == imagefile.TGA, false
-	case imagefile.IsPicture(input.Head):
-		return true, false
-	case video.IsVideo(input.Head):
-		return false, true
-	case strings.HasPrefix(filepath.Base(input.Path), "._"): // where macOS keeps the attributes of the file so named
-		return false, false
+// looksLikePicture goes by content, and failing that by the name: a file that is damaged from its first byte must be
+// reported and not passed over.
+func looksLikePicture(input batch.Input) bool {
+	format, isNamedSo := imagefile.FormatOf(filepath.Ext(input.Path))
+	if imagefile.Identify(input.Head) == imagefile.TGA { // it has no signature, so other data may look like it
+		return format == imagefile.TGA || input.Named
 	}
-	named := videoFormatOf(input.Path)
-	return isNamedPicture, named != "" && named != "ts" // that is TypeScript as well
+	return imagefile.IsPicture(input.Head) || isNamedSo && !video.IsVideo(input.Head) && !holdsAttributes(input)
+}
+
+// looksLikeVideo does the same. Asking ffprobe costs a process, so it takes a likely name.
+func looksLikeVideo(ctx context.Context, input batch.Input) bool {
+	switch format := videoFormatOf(input.Path); {
+	case video.IsVideo(input.Head):
+		return true
+	case holdsAttributes(input):
+		return false
+	case format != "" && format != "ts": // that is TypeScript as well
+		return true
+	}
+	return (input.Named || video.HasVideoExtension(input.Path)) && video.Recognise(ctx, input.Path)
+}
+
+// holdsAttributes reports whether a file is the one in which macOS keeps the attributes of another.
+func holdsAttributes(input batch.Input) bool {
+	return strings.HasPrefix(filepath.Base(input.Path), "._")
 }
 
 // pictureExtension returns the extension for --format same: the input's own, as it is spelled, if that tells the

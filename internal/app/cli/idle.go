@@ -13,6 +13,7 @@ var idleFlags = map[string]string{
 	"quality":  "it is for pictures in a lossy format",
 	"strength": "this model has none",
 	"alpha":    "it is for pictures with a fourth channel",
+	"metadata": "Y4M holds none",
 	"force":    "the output is no file",
 	"shard":    "it divides a folder",
 }

@@ -47,16 +47,7 @@ func (t *task) settleOutput(usual string) (err error) {
 	if t.isRecording(t.out) {
 		return errRecordingClashes
 	}
-	if t.protected.hasPath(t.out) {
-		return fmt.Errorf("the output %s would replace the input", t.out)
-	}
-	return nil
-}
-
-func (t *task) guardOutput() (err error) {
-	if t.out != pipe {
-		t.old, err = t.checkOutput(t.out, oldFile{})
-	}
+	t.old, err = t.checkOutput(t.out, oldFile{})
 	return err
 }
 
@@ -92,9 +83,6 @@ func (t *task) claim(input *seal.Input, settings string) error {
 
 // stamp is claim for a video. It returns the text that the video must hold.
 func (t *task) stamp(settings string) (string, error) {
-	if err := t.guardOutput(); err != nil {
-		return "", err
-	}
 	format := cmp.Or(t.format, videoFormatOf(t.out), video.Y4M)
 	file, isFile := t.reader.(*os.File)
 	switch {

@@ -202,7 +202,7 @@ func (w world) tasksOf(names []string, flags string) []batch.Task {
 		return []batch.Task{{In: inputs[0], Out: out}}
 	}
 	s, _ := parse(strings.Fields(flags))
-	plan, _ := batch.New(inputs, out, s.chooseExtension) // where there is no plan, the job fails
+	plan, _ := batch.New(inputs, out, s.chooser(w.Context())) // where there is no plan, the job fails
 	return plan.Tasks
 }
 

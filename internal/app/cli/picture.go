@@ -33,9 +33,6 @@ func (t *task) convertPicture(ctx context.Context) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	if err := t.guardOutput(); err != nil {
-		return result{}, err
-	}
 	content := seal.NewInput()
 	reading := imagefile.ReadOptions{MaxPixels: t.size.maxInput(), SeparateAlpha: t.alpha == rr.AlphaSeparate}
 	in, err := imagefile.ReadWith(ctx, tee(t.reader, content), reading)
@@ -87,6 +84,7 @@ func (t *task) pictureOptions(format imagefile.Format, source rr.Source) imagefi
 		options.Quality = t.quality
 		t.use("quality")
 	}
+	t.use("metadata")
 	if t.metadata != metadataNone {
 		options.Comment = t.comment(source, options.QualityInEffect())
 	}

@@ -42,12 +42,18 @@ func (t *task) convert(ctx context.Context) (result, error) {
 	case imagefile.IsPicture(head):
 		t.resolveSameFormat(pictureExtension(input))
 		return t.convertPicture(ctx)
-	case video.IsVideo(head):
+	case video.IsVideo(head) || t.isFile() && video.Recognise(ctx, t.in):
 		t.resolveSameFormat(videoExtension(input))
 		t.useVideoFlags()
 		return t.convertVideo(ctx)
 	}
 	return result{}, fmt.Errorf("%w, nor a video", imagefile.ErrNotPicture)
+}
+
+// isFile reports whether the input can be opened again by its name.
+func (t *task) isFile() bool {
+	_, isFile := t.reader.(*os.File)
+	return isFile
 }
 
 // resolveSameFormat turns --format same into the format that an extension names.
