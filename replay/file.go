@@ -13,19 +13,23 @@ import (
 )
 
 // A file is the magic line, the version as four bytes, and chunks. docs/recordings.md is its specification.
+const magic = "Twofold recording\n"
+
+// A recording has the oldest version that can hold it.
 const (
-	magic   = "Twofold recording\n"
-	version = 1
+	framesVersion   = 1
+	temporalVersion = 2
 )
 
-// The chunks, in their order. The three of a frame repeat.
+// The chunks, in their order. Those of a frame repeat, and only a temporal run has tagGeometry.
 const (
-	tagOptions = "opts"
-	tagModel   = "modl"
-	tagFrame   = "fram"
-	tagPixels  = "pixl"
-	tagDigests = "dgst"
-	tagEnd     = "end."
+	tagOptions  = "opts"
+	tagModel    = "modl"
+	tagFrame    = "fram"
+	tagPixels   = "pixl"
+	tagGeometry = "geom"
+	tagDigests  = "dgst"
+	tagEnd      = "end."
 )
 
 // IsRecording reports whether a file that starts with head is a recording, of any version. It needs 18 bytes.
@@ -51,6 +55,10 @@ type storedFrame struct {
 	Siting    rr.Siting `json:"siting,omitempty"`
 	Source    rr.Source `json:"source"`
 	Strength  int       `json:"strength,omitempty"`
+
+	Jitter [2]float32 `json:"jitter,omitzero"`
+	Reset  bool       `json:"reset,omitempty"`
+	Debug  bool       `json:"debug,omitempty"`
 }
 
 // chunk is stored as its tag, its length in eight bytes, its data, and a CRC-32 of those three. The checksum keeps a

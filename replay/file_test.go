@@ -102,7 +102,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 	}{
 		{nil, ErrNotRecording, ""},
 		{[]byte("\x89PNG\r\n\x1a\n and more than a header"), ErrNotRecording, ""},
-		{[]byte(magic + "\x02\x00\x00\x00"), ErrVersion, "version 2"},
+		{[]byte(magic + "\x03\x00\x00\x00"), ErrVersion, "version 3"},
 		{[]byte(magic + "\x01\x00\x00\x00opts\xff\xff\xff\xff\xff\xff\xff\xff"), ErrDamaged, "cut off"},
 		{fileOf(chunks[:len(chunks)-1]), ErrDamaged, "cut off"},
 		{fileOf(slices.Delete(slices.Clone(chunks), 2, 5)), ErrDamaged, "the 1 frames"},
@@ -143,8 +143,16 @@ func TestDamageIsNeverBlamedOnTheDevice(t *testing.T) {
 }
 
 // FuzzChunk replaces one chunk and keeps the checksums right, to reach what lies behind them.
-func FuzzChunk(f *testing.F) {
-	chunks, random := chunksOf(small.record(f, onCPU)), rand.New(rand.NewPCG(1, 2))
+func FuzzChunk(f *testing.F) { fuzzChunk(f, small, len(small.takes)) }
+
+func FuzzTemporalChunk(f *testing.F) {
+	frames := func() []rr.Rendered { return panning(image.Pt(3, 2), 2) }
+	fuzzChunk(f, script{model: model.RandomTemporal(1, ""), rendered: frames}, 2)
+}
+
+func fuzzChunk(f *testing.F, s script, frames int) {
+	f.Helper()
+	chunks, random := chunksOf(s.record(f, onCPU)), rand.New(rand.NewPCG(1, 2))
 	for i, c := range chunks {
 		for range 20 {
 			data := slices.Clone(c.data)
@@ -157,7 +165,7 @@ func FuzzChunk(f *testing.F) {
 		changed[i].data = data
 		report, err := Verify(t.Context(), bytes.NewReader(fileOf(changed)), onCPU)
 		compared := changed[i].tag == tagDigests || changed[i].tag == tagEnd
-		if err == nil && (report.Frames != len(small.takes) || compared && !bytes.Equal(data, chunks[i].data)) {
+		if err == nil && (report.Frames != frames || compared && !bytes.Equal(data, chunks[i].data)) {
 			t.Errorf("chunk %d as %q passed with %+v", i, data, report)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"twofold/internal/engine"
+	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/rr"
 )
@@ -20,6 +21,15 @@ type network struct {
 	model *model.Model
 	task  engine.Task // all but the frame
 	dst   rr.Frame
+
+	history *backend.History // nil unless the model is temporal
+}
+
+// input is a frame and all that it is run with. Unless the model is temporal, Rendered has only its colour.
+type input struct {
+	rr.Rendered
+	source   rr.Source
+	strength int
 }
 
 func openNetwork(ctx context.Context, o rr.Options) (*network, error) {
@@ -34,7 +44,11 @@ func openNetwork(ctx context.Context, o rr.Options) (*network, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &network{Group: engines, model: m, task: engine.Task{Tile: o.Tile, Wrap: o.Edge == rr.EdgeWrap}}, nil
+	n := &network{Group: engines, model: m, task: engine.Task{Tile: o.Tile, Wrap: o.Edge == rr.EdgeWrap}}
+	if m.Temporal {
+		n.history = new(backend.History)
+	}
+	return n, nil
 }
 
 // blank returns the digests of nothing for an input: one for each layer but the head, then those of the output.
@@ -66,7 +80,8 @@ const (
 )
 
 // digest runs a frame whose format and size are valid. The digests of what could not be seen have no name.
-func (n *network) digest(ctx context.Context, src rr.Frame, parameters model.Parameters, how way) (digests, error) {
+func (n *network) digest(ctx context.Context, in input, how way, history *backend.History) (digests, error) {
+	src := in.Colour
 	if n.dst.Format != src.Format || n.dst.Size != src.Size.Mul(2) {
 		n.dst = rr.NewFrame(src.Format, src.Size.Mul(2))
 	}
@@ -77,7 +92,16 @@ func (n *network) digest(ctx context.Context, src rr.Frame, parameters model.Par
 	layers, planes := all[:len(n.model.Layers)-1], all[len(n.model.Layers)-1:]
 
 	task := n.task
-	task.Parameters = parameters
+	task.Parameters = model.Parameters{
+		Source:   model.Source(in.source),
+		Strength: in.strength,
+		Jitter:   in.Jitter,
+		Reset:    in.Reset,
+		Debug:    in.Debug,
+	}
+	task.Motion = in.Motion
+	task.Depth = in.Depth
+	task.History = history
 	task.Src = src
 	task.Dst = n.dst
 	task.Unfused = how == layerByLayer

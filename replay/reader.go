@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"slices"
 
 	"twofold/internal/network/model"
+	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
 	"twofold/rr"
 )
@@ -23,15 +25,15 @@ type Reader struct {
 	options   storedOptions
 	model     []byte
 	frames    uint64
-	strength  int
+	temporal  bool
+	last      input
 	err       error // what ended the reading
 }
 
 // entry is one frame of a recording.
 type entry struct {
-	frame      rr.Frame
-	parameters model.Parameters
-	digests    []byte
+	input
+	digests []byte
 }
 
 // NewReader reads the start of a recording. Frames are refused if their output would have more than maxPixels, for
@@ -44,10 +46,11 @@ func NewReader(recording io.Reader, maxPixels int64) (*Reader, error) {
 	case err != nil:
 		return nil, err
 	}
-	if v := binary.LittleEndian.Uint32(head[len(magic):]); v != version {
-		return nil, fmt.Errorf("%w: the file has version %d, and this program reads %d", ErrVersion, v, version)
+	version := binary.LittleEndian.Uint32(head[len(magic):])
+	if version != framesVersion && version != temporalVersion {
+		return nil, fmt.Errorf("%w: the file has version %d, and this program reads 1 and 2", ErrVersion, version)
 	}
-	r := &Reader{r: recording, maxPixels: cmp.Or(maxPixels, rr.DefaultMaxPixels)}
+	r := &Reader{r: recording, maxPixels: cmp.Or(maxPixels, rr.DefaultMaxPixels), temporal: version == temporalVersion}
 	options, err := r.expect(tagOptions)
 	if err != nil {
 		return nil, err
@@ -88,16 +91,25 @@ func (c chunk) is(tag string) error {
 // [io.EOF].
 func (r *Reader) Next() (rr.Frame, rr.Source, error) {
 	e, err := r.next()
-	return e.frame, rr.Source(e.parameters.Source), err
+	return e.Colour, e.source, err
 }
 
 // Strength returns the strength that the frame which [Reader.Next] gave last was run with, if its model has one.
-func (r *Reader) Strength() int { return r.strength }
+func (r *Reader) Strength() int { return r.last.strength }
+
+// Temporal reports whether the recording is of a temporal model. Its frames are then for an [rr.Sequence].
+func (r *Reader) Temporal() bool { return r.temporal }
+
+// Rendered returns the frame which [Reader.Next] gave last, with its motion, depth and jitter if it has those.
+func (r *Reader) Rendered() rr.Rendered { return r.last.Rendered }
 
 func (r *Reader) next() (e entry, err error) {
 	if r.err == nil {
 		e, r.err = r.readEntry()
 		r.frames++
+		if r.err == nil {
+			r.last = e.input
+		}
 	}
 	return e, r.err
 }
@@ -124,17 +136,45 @@ func (r *Reader) readEntry() (e entry, err error) {
 	if err != nil {
 		return e, err
 	}
-	if e.digests, err = r.expect(tagDigests); err != nil {
-		return e, err
-	}
-	e.parameters = model.Parameters{Source: model.Source(stored.Source), Strength: stored.Strength}
 	if stored.Strength < 0 || stored.Strength > rr.MaxStrength {
 		return e, fmt.Errorf("%w: a frame has the strength %d", ErrDamaged, stored.Strength)
 	}
-	r.strength = stored.Strength
-	e.frame, err = r.inflate(stored, pixels)
+	e.source = stored.Source
+	e.strength = stored.Strength
+	if e.Colour, err = r.inflate(stored, pixels); err != nil {
+		return e, err
+	}
+	if r.temporal {
+		if err := r.readGeometry(&e.Rendered, stored); err != nil {
+			return e, err
+		}
+	}
+	e.digests, err = r.expect(tagDigests)
 	return e, err
 }
+
+// readGeometry fills in all but the colour of a temporal model's frame.
+func (r *Reader) readGeometry(f *rr.Rendered, s storedFrame) error {
+	packed, err := r.expect(tagGeometry)
+	if err != nil {
+		return err
+	}
+	count := s.Width * s.Height
+	if s.Layout != rr.RGBA || count > plan.MaxTemporalPixels || max(abs(s.Jitter[0]), abs(s.Jitter[1])) > model.MaxJitter {
+		return fmt.Errorf("%w: a frame has a layout, a size or a jitter that no temporal model takes", ErrDamaged)
+	}
+	values := make([]float32, 3*count)
+	if err := binary.Read(flate.NewReader(bytes.NewReader(packed)), binary.LittleEndian, values); err != nil {
+		return damaged("a frame's motion and depth", err)
+	}
+	f.Motion, f.Depth = slices.Clip(values[:2*count]), values[2*count:]
+	f.Jitter = s.Jitter
+	f.Reset = s.Reset
+	f.Debug = s.Debug
+	return nil
+}
+
+func abs(value float32) float32 { return max(value, -value) }
 
 func (r *Reader) inflate(s storedFrame, pixels []byte) (f rr.Frame, err error) {
 	format := rr.Format{Layout: s.Layout, Depth: s.Depth, Matrix: s.Matrix, FullRange: s.FullRange, Siting: s.Siting}

@@ -11,7 +11,7 @@ import (
 	"io"
 	"sync"
 
-	"twofold/internal/network/model"
+	"twofold/internal/engine"
 	"twofold/internal/pixels/frame"
 	"twofold/internal/pixels/raster"
 	"twofold/rr"
@@ -63,6 +63,10 @@ func (r *Recorder) begin() error {
 	if err != nil {
 		return err
 	}
+	version := uint32(framesVersion)
+	if r.network.model.Temporal {
+		version = temporalVersion
+	}
 	if _, err := r.w.Write(binary.LittleEndian.AppendUint32([]byte(magic), version)); err != nil {
 		return err
 	}
@@ -78,6 +82,22 @@ func (r *Recorder) SetStrength(strength int) {
 
 // AddFrame runs a frame with a hint, and records it. A frame that is refused leaves the recording as it was.
 func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) error {
+	if err := engine.CheckInput(r.network.model, false); err != nil {
+		return err
+	}
+	return r.add(ctx, input{Rendered: rr.Rendered{Colour: f}, source: source})
+}
+
+// AddRendered is AddFrame for a temporal model. Each frame goes on from those before, as in an [rr.Sequence].
+func (r *Recorder) AddRendered(ctx context.Context, f rr.Rendered) error {
+	if err := engine.CheckInput(r.network.model, true); err != nil {
+		return err
+	}
+	return r.add(ctx, input{Rendered: f})
+}
+
+func (r *Recorder) add(ctx context.Context, in input) error {
+	f := in.Colour
 	if err := frame.CheckShape(f.Format, f.Size); err != nil {
 		return err
 	}
@@ -89,11 +109,10 @@ func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) e
 	if r.err != nil {
 		return r.err
 	}
-	parameters := model.Parameters{Source: model.Source(source)}
 	if r.network.model.HasStrength() {
-		parameters.Strength = r.strength
+		in.strength = r.strength
 	}
-	digests, err := r.network.digest(ctx, f, parameters, layerByLayer)
+	digests, err := r.network.digest(ctx, in, layerByLayer, r.network.history)
 	if err != nil {
 		return err
 	}
@@ -105,30 +124,49 @@ func (r *Recorder) AddFrame(ctx context.Context, f rr.Frame, source rr.Source) e
 		Matrix:    f.Format.Matrix,
 		FullRange: f.Format.FullRange,
 		Siting:    f.Format.Siting,
-		Source:    source,
-		Strength:  parameters.Strength,
+		Source:    in.source,
+		Strength:  in.strength,
+		Jitter:    in.Jitter,
+		Reset:     in.Reset,
+		Debug:     in.Debug,
 	})
 	if err != nil {
 		return err
 	}
+	chunks := []chunk{{tagFrame, description}, {tagPixels, deflate(f)}}
+	if r.network.model.Temporal {
+		chunks = append(chunks, chunk{tagGeometry, deflateFloats(in.Motion, in.Depth)})
+	}
 	r.frames++
-	r.err = writeChunks(r.w, chunk{tagFrame, description}, chunk{tagPixels, deflate(f)}, chunk{tagDigests, digests.marshal()})
+	r.err = writeChunks(r.w, append(chunks, chunk{tagDigests, digests.marshal()})...)
 	return r.err
 }
 
-// deflate cannot fail, since the level is valid and the bytes go to memory.
-func deflate(f rr.Frame) []byte {
+// deflated compresses what fill writes. Nothing can fail, since the level is valid and the bytes go to memory.
+func deflated(fill func(io.Writer)) []byte {
 	var packed bytes.Buffer
 	deflater, _ := flate.NewWriter(&packed, flate.BestSpeed)
-	format := f.Format
-	for p, plane := range f.Planes[:format.Planes()] {
-		samples := format.PlaneRect(p, image.Rectangle{Max: f.Size}).Size()
-		for y := range samples.Y {
-			_, _ = deflater.Write(plane.Pix[y*plane.Stride:][:samples.X*format.PixelBytes()])
-		}
-	}
+	fill(deflater)
 	_ = deflater.Close()
 	return packed.Bytes()
+}
+
+func deflate(f rr.Frame) []byte {
+	return deflated(func(w io.Writer) {
+		for p := range f.Format.Planes() {
+			for y := range f.Rows(p) {
+				_, _ = w.Write(f.Row(p, y))
+			}
+		}
+	})
+}
+
+func deflateFloats(arrays ...[]float32) []byte {
+	return deflated(func(w io.Writer) {
+		for _, values := range arrays {
+			_ = binary.Write(w, binary.LittleEndian, values)
+		}
+	})
 }
 
 // AddImage records a picture as one frame: its colours, as [rr.Upscaler.Upscale] gives them to the network.

@@ -13,6 +13,7 @@ import (
 	"io"
 
 	"twofold/internal/engine"
+	"twofold/internal/network/reference/temporal"
 	"twofold/rr"
 )
 
@@ -58,6 +59,9 @@ func Verify(ctx context.Context, recording io.Reader, o rr.Options) (report Repo
 		return report, err
 	}
 	defer n.Close()
+	if n.model.Temporal != r.temporal {
+		return report, fmt.Errorf("%w: its model is of another kind than its frames", ErrDamaged)
+	}
 	for {
 		err = n.verifyNext(ctx, r, report.Frames+1)
 		choice := n.Last().Choice()
@@ -78,7 +82,7 @@ func (n *network) verifyNext(ctx context.Context, r *Reader, number int) error {
 	if err != nil {
 		return err
 	}
-	want := n.blank(e.frame)
+	want := n.blank(e.Colour)
 	if err := want.unmarshal(e.digests); err != nil {
 		return err
 	}
@@ -86,16 +90,37 @@ func (n *network) verifyNext(ctx context.Context, r *Reader, number int) error {
 		if how == stageByStage && n.Last().Choice().Device.Index == engine.CPU {
 			continue // It fuses nothing.
 		}
-		got, err := n.digest(ctx, e.frame, e.parameters, how)
+		history := n.history
+		if history != nil && how != inOneGo {
+			history = history.Clone() // Only the last way moves the sequence on.
+		}
+		got, err := n.digest(ctx, e.input, how, history)
 		if err != nil {
 			return err
 		}
 		for i, d := range got {
-			area := d.difference(want[i]).Intersect(e.frame.Bounds())
-			if d.stage != "" && !area.Empty() {
-				return &Mismatch{number, d.stage, area}
+			area := d.difference(want[i]).Intersect(e.Colour.Bounds())
+			if d.stage == "" || area.Empty() {
+				continue
 			}
+			if i < len(n.model.Layers)-1 {
+				area = e.unmirrored(area)
+			}
+			return &Mismatch{number, d.stage, area}
 		}
 	}
 	return nil
+}
+
+// unmirrored returns where an area of tokens lies in the input. A temporal model sees a frame mirrored by its jitter.
+func (in input) unmirrored(area image.Rectangle) image.Rectangle {
+	size := in.Colour.Size
+	mirror := temporal.SettingOf(in.Jitter).Mirror
+	if mirror[0] {
+		area.Min.X, area.Max.X = size.X-area.Max.X, size.X-area.Min.X
+	}
+	if mirror[1] {
+		area.Min.Y, area.Max.Y = size.Y-area.Max.Y, size.Y-area.Min.Y
+	}
+	return area
 }

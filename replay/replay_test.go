@@ -77,7 +77,7 @@ func TestRecordedBytesOnVulkan(t *testing.T) {
 	ran := eachKernel(t, func(kind string) bool { return kind != "cpu" }, func(t *testing.T, o rr.Options) {
 		names := []string{"integers.rec"}
 		if o.Kernel == "portable-f32" || !isSoftware(o.Device) {
-			names = append(names, "street.rec", "video.rec", frozen)
+			names = append(names, "street.rec", "video.rec", "temporal.rec", frozen)
 		} else {
 			testenv.Extra(t, "matrix and dot product kernels")
 		}
@@ -148,7 +148,7 @@ func TestTestdataIsWhatItsScriptsRecord(t *testing.T) {
 	for name, s := range scripts {
 		got, want := chunksOf(s.record(t, rr.Options{Device: "cpu"})), chunksOf(recording(t, name))
 		if !slices.EqualFunc(got, want, func(a, b chunk) bool {
-			return a.tag == b.tag && (a.tag == tagOptions || a.tag == tagPixels || bytes.Equal(a.data, b.data))
+			return a.tag == b.tag && (a.tag == tagOptions || a.tag == tagPixels || a.tag == tagGeometry || bytes.Equal(a.data, b.data))
 		}) {
 			t.Errorf("%s is out of date; run go test ./replay -run Scripts -update", name)
 		}

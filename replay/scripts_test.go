@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"image"
 	"image/color"
+	"slices"
 	"testing"
 	"time"
 
@@ -35,7 +36,8 @@ var scripts = map[string]script{
 	"integers.rec": {model: withStrength(model.Random(5, 2, "bb")), takes: []take{
 		{rgba8, image.Pt(43, 26), rr.SourceRender}, {video8, image.Pt(21, 17), rr.SourceCompressed},
 	}},
-	"texture.rec": {model: model.RandomIn(exact.Format1, 3, 2, "b"), edge: rr.EdgeWrap, takes: []take{{rgba8, image.Pt(21, 12), rr.SourceRender}}},
+	"temporal.rec": {model: model.RandomTemporal(4, "b"), rendered: eventful},
+	"texture.rec":  {model: model.RandomIn(exact.Format1, 3, 2, "b"), edge: rr.EdgeWrap, takes: []take{{rgba8, image.Pt(21, 12), rr.SourceRender}}},
 }
 
 func withStrength(m *model.Model) *model.Model {
@@ -50,6 +52,8 @@ type script struct {
 	model *model.Model // nil leaves it to the options
 	edge  rr.Edge
 	takes []take
+	// rendered gives the frames of a temporal model, in place of takes.
+	rendered func() []rr.Rendered
 }
 
 type take struct {
@@ -74,6 +78,11 @@ func (s script) record(tb testing.TB, o rr.Options) []byte {
 	r := must(NewRecorder(tb.Context(), &file, o))
 	for i, take := range s.takes {
 		must(0, r.AddFrame(tb.Context(), s.draw(i), take.source))
+	}
+	if s.rendered != nil {
+		for _, f := range s.rendered() {
+			must(0, r.AddRendered(tb.Context(), f))
+		}
 	}
 	must(0, r.Close())
 	return file.Bytes()
@@ -125,6 +134,10 @@ func chunksOf(file []byte) (chunks []chunk) {
 }
 
 func fileOf(chunks []chunk) []byte {
+	version := uint32(framesVersion)
+	if slices.ContainsFunc(chunks, func(c chunk) bool { return c.tag == tagGeometry }) {
+		version = temporalVersion
+	}
 	file := bytes.NewBuffer(binary.LittleEndian.AppendUint32([]byte(magic), version))
 	must(0, writeChunks(file, chunks...))
 	return file.Bytes()

@@ -99,3 +99,30 @@ func ExampleUpscaler_Stream() {
 	// (64,36) 2304 576
 	// (64,36) 2304 576
 }
+
+func ExampleSequence() {
+	ctx := context.Background()
+	sequence, err := rr.NewSequence(ctx, rr.Options{Model: "temporal-fast"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer sequence.Close()
+
+	size := image.Pt(32, 18)
+	frame := rr.Rendered{
+		Colour: rr.NewFrame(rr.Format{Depth: 8}, size),
+		Motion: make([]float32, 2*size.X*size.Y),
+		Depth:  make([]float32, size.X*size.Y),
+	}
+	large := rr.NewFrame(frame.Colour.Format, size.Mul(2))
+	for number := range 3 {
+		frame.Jitter = rr.Jitter(number)
+		// Here a renderer fills in the frame, sampling each pixel at its centre plus the jitter.
+		if err := sequence.Upscale(ctx, large, frame); err != nil {
+			log.Fatal(err)
+		}
+	}
+
+	fmt.Println(large.Size)
+	// Output: (64,36)
+}
