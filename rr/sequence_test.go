@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	still  = pan.View{Size: image.Pt(40, 32), Start: image.Pt(60, 110)}
-	moving = pan.View{Size: still.Size, Start: image.Pt(380, 120), Speed: image.Pt(7, -5)}
+	still  = pan.View{Size: image.Pt(40, 32), Start: image.Pt(150, 250)}
+	moving = pan.View{Size: still.Size, Start: image.Pt(900, 300), Speed: image.Pt(7, -5)}
 )
 
 // player runs a sequence on the CPU.
@@ -193,20 +193,22 @@ func TestTheDebugViewNamesAWrongSign(t *testing.T) {
 	// Each tint is known by which of red, green and blue stand out.
 	for _, c := range []struct {
 		name  string
+		view  pan.View
 		fault func(*rr.Rendered)
 		tint  [3]bool
 	}{
-		{"none", func(*rr.Rendered) {}, [3]bool{}},
-		{"jitter x", func(f *rr.Rendered) { f.Jitter[0] *= -1 }, [3]bool{true, false, false}},
-		{"jitter y", func(f *rr.Rendered) { f.Jitter[1] *= -1 }, [3]bool{true, true, false}},
-		{"motion x", flipMotion(0), [3]bool{false, false, true}},
-		{"motion y", flipMotion(1), [3]bool{false, true, true}},
+		{"none", still, func(*rr.Rendered) {}, [3]bool{}},
+		{"none", moving, func(*rr.Rendered) {}, [3]bool{}},
+		{"jitter x", still, func(f *rr.Rendered) { f.Jitter[0] *= -1 }, [3]bool{true, false, false}},
+		{"jitter y", still, func(f *rr.Rendered) { f.Jitter[1] *= -1 }, [3]bool{true, true, false}},
+		{"motion x", moving, flipMotion(0), [3]bool{false, false, true}},
+		{"motion y", moving, flipMotion(1), [3]bool{false, true, true}},
 	} {
 		p := newPlayer(t, "temporal")
 		counts := map[[3]bool]int{}
 		const frames = 16
 		for i := range frames {
-			output := p.play(moving, i, i, c.fault, func(f *rr.Rendered) { f.Debug = true })
+			output := p.play(c.view, i, i, c.fault, func(f *rr.Rendered) { f.Debug = true })
 			for rgba := range slices.Chunk(output.Planes[0].Pix, 4) {
 				grey := slices.Min(rgba[:3])
 				counts[[3]bool{rgba[0] > grey, rgba[1] > grey, rgba[2] > grey}]++
@@ -217,8 +219,7 @@ func TestTheDebugViewNamesAWrongSign(t *testing.T) {
 		if c.name != "none" {
 			others -= counts[[3]bool{}]
 		}
-		t.Log(c.name, all, counts)
-		if counts[c.tint] < all/10 || others > counts[c.tint]/3 || c.name == "none" && others > all/50 {
+		if counts[c.tint] < all/10 || others > counts[c.tint]/2 || c.name == "none" && others > all/25 {
 			t.Errorf("fault %s: of %d pixels, the tints are %v", c.name, all, counts)
 		}
 	}

@@ -10,10 +10,13 @@ import (
 	"twofold/rr"
 )
 
-// Fineness is how many texels of the picture lie along an input pixel.
-const Fineness = 8
+// Positions count texels, of which so many lie along an input pixel, and along a pixel of the picture.
+const (
+	fineness     = 8
+	picturePixel = 3
+)
 
-var picture = sync.OnceValue(func() *image.NRGBA { return scene.Render(768, 432, 0) })
+var picture = sync.OnceValue(func() *image.NRGBA { return scene.Render(480, 270, 0) })
 
 // View is a window on the picture, which repeats for ever.
 type View struct {
@@ -25,7 +28,8 @@ type View struct {
 // texel returns the red, green and blue at a place in the window, in some frame.
 func (v View) texel(frame, x, y int) []byte {
 	p := picture()
-	at := v.Start.Add(v.Speed.Mul(frame)).Add(image.Pt(x, y)).Mod(p.Rect)
+	at := v.Start.Add(v.Speed.Mul(frame)).Add(image.Pt(x, y))
+	at = at.Mod(image.Rectangle{Max: p.Rect.Max.Mul(picturePixel)}).Div(picturePixel)
 	return p.Pix[p.PixOffset(at.X, at.Y):][:3]
 }
 
@@ -35,12 +39,12 @@ func (v View) Frame(frame int) rr.Rendered { return v.Jittered(frame, rr.Jitter(
 // Jittered is Frame with any jitter.
 func (v View) Jittered(frame int, jitter [2]float32) rr.Rendered {
 	r := rr.Rendered{Colour: rr.NewFrame(rr.Format{Depth: 8}, v.Size), Jitter: jitter}
-	offsetX := int((0.5 + float64(r.Jitter[0])) * Fineness)
-	offsetY := int((0.5 + float64(r.Jitter[1])) * Fineness)
+	offsetX := int((0.5 + float64(r.Jitter[0])) * fineness)
+	offsetY := int((0.5 + float64(r.Jitter[1])) * fineness)
 	for y := range v.Size.Y {
 		for x := range v.Size.X {
-			copy(r.Colour.Row(0, y)[4*x:], v.texel(frame, x*Fineness+offsetX, y*Fineness+offsetY))
-			r.Motion = append(r.Motion, float32(v.Speed.X)/Fineness, float32(v.Speed.Y)/Fineness)
+			copy(r.Colour.Row(0, y)[4*x:], v.texel(frame, x*fineness+offsetX, y*fineness+offsetY))
+			r.Motion = append(r.Motion, float32(v.Speed.X)/fineness, float32(v.Speed.Y)/fineness)
 			r.Depth = append(r.Depth, 10)
 		}
 	}
@@ -49,7 +53,7 @@ func (v View) Jittered(frame int, jitter [2]float32) rr.Rendered {
 
 // PSNR compares an 8-bit output for a frame with the mean of each output pixel's texels, in linear light.
 func (v View) PSNR(frame int, output rr.Frame) float64 {
-	const side, gamma = Fineness / 2, 2.2
+	const side, gamma = fineness / 2, 2.2
 	squares := 0.0
 	for y := range output.Size.Y {
 		for x := range output.Size.X {

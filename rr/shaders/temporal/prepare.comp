@@ -36,34 +36,45 @@ Surface surfaceAt(ivec2 p) {
     return Surface(depthOf(sourceWords[depth + index]), ivec2(x, y));
 }
 
+int meanLuma(ivec2 p) {
+    int total = 0;
+    UNROLLED(i, 4) total += loadLuma(HISTORY, 2 * p + corner(i));
+    return total >> 2;
+}
+
+// A position counts 256ths of an input pixel.
 int lumaInHistory(ivec2 position) {
     ivec2 first = position >> 8;
     ivec2 second = (position & (PIXEL - 1)) * (ONE / PIXEL); // the taps of the second column and row
     int rows[2];
     UNROLLED(y, 2) {
-        int left = loadLuma(HISTORY, first + ivec2(0, y));
-        rows[y] = left + times(loadLuma(HISTORY, first + ivec2(1, y)) - left, second.x);
+        int left = meanLuma(first + ivec2(0, y));
+        rows[y] = left + times(meanLuma(first + ivec2(1, y)) - left, second.x);
     }
     return rows[0] + times(rows[1] - rows[0], second.y);
 }
 
-const int TRIAL_SIDE = 7;
+const int MARGIN = 2;
+const int TRIAL_SIDE = TILE_SIDE + 2 * MARGIN;
 
-int misfit(ivec2 p, Surface own, ivec4 signs) {
-    ivec2 shift = PIXEL / 2 + signs.xy * jitter() + signs.zw * own.motion;
+int misfit(ivec2 tile, ivec4 signs) {
     int total = 0;
     ROLLED(i, TRIAL_SIDE * TRIAL_SIDE) {
-        ivec2 other = clamp(p + ivec2(i % TRIAL_SIDE, i / TRIAL_SIDE) - TRIAL_SIDE / 2, ivec2(0), sizeOf(INPUT) - 1);
-        total += abs(colourAt(other).x - lumaInHistory(2 * PIXEL * other + shift));
+        ivec2 p = clamp(tile - MARGIN + ivec2(i % TRIAL_SIDE, i / TRIAL_SIDE), ivec2(0), sizeOf(INPUT) - 1);
+        Surface own = surfaceAt(p);
+        if (hasHistory(own, p, INPUT)) {
+            ivec2 from = PIXEL * p + ((signs.xy * jitter() + signs.zw * own.motion) >> 1);
+            total += abs(colourAt(p).x - lumaInHistory(from));
+        }
     }
     return total;
 }
 
-int judge(ivec2 p, Surface own) {
-    int best = misfit(p, own, TRIAL_SIGNS[0]) * 2 / 3 - TRIAL_SIDE * TRIAL_SIDE * LEVEL;
+int judge(ivec2 tile) {
+    int best = misfit(tile, TRIAL_SIGNS[0]) * 15 / 16 - TRIAL_SIDE * TRIAL_SIDE * LEVEL / 4;
     int verdict = 0;
     ROLLED(i, TRIALS - 1) {
-        int other = misfit(p, own, TRIAL_SIGNS[i + 1]);
+        int other = misfit(tile, TRIAL_SIGNS[i + 1]);
         if (other < best) {
             best = other;
             verdict = i + 1;
@@ -77,12 +88,11 @@ void main() {
     if (!inside(p, INPUT)) {
         return;
     }
-    Surface own = surfaceAt(p);
     int verdict = 0;
-    if (parameters.debug != 0 && hasHistory(own, p, INPUT)) {
-        verdict = judge(p, own);
+    if (parameters.debug != 0 && p % TILE_SIDE == ivec2(0)) {
+        verdict = judge(p);
     }
     ivec2 to = across(p, sizeOf(INPUT));
     storeSample(stage.result, SAMPLES, to, ivec4(colourAt(p), verdict));
-    storeSurface(stage.result, SURFACES, to, across(own));
+    storeSurface(stage.result, SURFACES, to, across(surfaceAt(p)));
 }

@@ -77,10 +77,10 @@ void finishPixel(ivec2 p, float pixelSums[32]) {
         UNROLLED(i, PIXEL_SUMS) own[i] = int(floor(clamp(pixelSums[number * PIXEL_SUMS + i], -8.0, 8.0) * ONE));
         next[number] = blend(own, loadKept(PAST, 2 * p + corner(number)), s.interpolated[number], s, expected);
     }
-    int verdict = loadSample(PREPARED, SAMPLES, p).w;
     Surface followed = loadSurface(PAST, FOLLOWED, p);
 
     ivec2 to = across(p, sizeOf(PREPARED));
+    int verdict = loadSample(PREPARED, SAMPLES, across(to & -TILE_SIDE, sizeOf(PREPARED))).w;
     storeSurface(HISTORY, FOLLOWED, to, across(followed));
     UNROLLED(row, 2) {
         int y = 2 * to.y + (mirrored().y ? 1 - row : row);

@@ -1,6 +1,7 @@
 // The debug view's choices of signs for jitter x and y and motion x and y, and their tints. A verdict is an index.
 
 const int TRIALS = 7;
+const int TILE_SIDE = 8; // A verdict is stored with the first input pixel of its tile.
 
 const ivec4 TRIAL_SIGNS[TRIALS] = {
     ivec4(1, 1, 1, 1),

@@ -20,16 +20,26 @@ var trials = [...]trial{
 	{1, 1, -1, -1, [3]int{110, 0, 160}},
 }
 
-// trialReach is how far around a pixel the samples count.
-const trialReach = 3
+// A verdict is for a tile of input pixels, and is stored with the first of them. It goes by the tile and a margin.
+const (
+	tileSide  = 8
+	margin    = 2
+	trialSide = tileSide + 2*margin
+)
 
-// judge returns the verdict on an input pixel. It works without the mirror.
-func (f *Frame) judge(x, y int, own surface) (verdict int) {
-	// Another trial must save a third of the misfit, and a level for each sample.
-	const samples = (2*trialReach + 1) * (2*trialReach + 1)
-	best := f.misfit(x, y, own, trials[0])*2/3 - samples*level
+// verdictAt returns the verdict on an input pixel that is seen in the mirror.
+func (f *Frame) verdictAt(x, y int) int {
+	x, y = f.across(x, y, f.size)
+	x, y = f.across(x-x%tileSide, y-y%tileSide, f.size)
+	return f.samples.get(x, y, verdictOfSample)
+}
+
+// judge returns the verdict on the tile that starts at an input pixel. It works without the mirror.
+func (f *Frame) judge(x, y int) (verdict int) {
+	// Another trial must save a sixteenth of the misfit, and a quarter of a level for each sample.
+	best := f.misfit(x, y, trials[0])*15/16 - trialSide*trialSide*level/4
 	for i := 1; i < len(trials); i++ {
-		if misfit := f.misfit(x, y, own, trials[i]); misfit < best {
+		if misfit := f.misfit(x, y, trials[i]); misfit < best {
 			best = misfit
 			verdict = i
 		}
@@ -37,19 +47,28 @@ func (f *Frame) judge(x, y int, own surface) (verdict int) {
 	return verdict
 }
 
-// misfit returns how far the samples around a pixel are from history in luma, if a trial's signs are the right ones.
-func (f *Frame) misfit(x, y int, own surface, t trial) (total int) {
+// misfit returns how far a tile's samples are from history in luma, if a trial's signs are the right ones.
+func (f *Frame) misfit(left, top int, t trial) (total int) {
 	lumas := f.history.lumas
 	lumas.mirror = mirror{}
-	old := plane(func(x, y int) int { return lumas.get(x, y, 0) })
-	shiftX := pixel/2 + t.jitterX*f.jitter[0] + t.motionX*own.x
-	shiftY := pixel/2 + t.jitterY*f.jitter[1] + t.motionY*own.y
-	for dy := -trialReach; dy <= trialReach; dy++ {
-		for dx := -trialReach; dx <= trialReach; dx++ {
-			column := clamp(x+dx, 0, f.size.X-1)
-			row := clamp(y+dy, 0, f.size.Y-1)
-			expected := old.resampled(linear, 2*pixel*column+shiftX, 2*pixel*row+shiftY)
-			total += abs(f.colourAt(column, row)[luma] - expected)
+	// A wrong jitter swaps the output pixels of an input pixel, and a history that is swapped so fits it well. So only
+	// their mean counts here.
+	old := plane(func(x, y int) int {
+		total := 0
+		for number := range 4 {
+			column, row := outputPixel(x, y, number)
+			total += lumas.get(column, row, 0)
+		}
+		return total >> 2
+	})
+	for i := range trialSide * trialSide {
+		x := clamp(left-margin+i%trialSide, 0, f.size.X-1)
+		y := clamp(top-margin+i/trialSide, 0, f.size.Y-1)
+		own := f.surfaceAt(x, y)
+		fromX := pixel*x + (t.jitterX*f.jitter[0]+t.motionX*own.x)>>1
+		fromY := pixel*y + (t.jitterY*f.jitter[1]+t.motionY*own.y)>>1
+		if f.hasHistory(x, y, own) {
+			total += abs(f.colourAt(x, y)[luma] - old.resampled(linear, fromX, fromY))
 		}
 	}
 	return total

@@ -47,7 +47,7 @@ func (f *Frame) Show(x, y int) {
 		}
 		rgb := toRGB(c)
 		if f.Debug {
-			rgb = tinted(c, f.samples.get(x, y, verdictOfSample))
+			rgb = tinted(c, f.verdictAt(x, y))
 		}
 		f.storePixel(column, row, rgb)
 	}

@@ -8,15 +8,18 @@ import (
 // Prepare turns the input pixel at (x, y) into integers, and stores them on the other side of the mirror. Outside the
 // debug view it allocates nothing, and is quick enough to serve the CPU's back end too.
 func (f *Frame) Prepare(x, y int) {
-	motion := f.motion.cell(x, y)
-	own := surface{depthOf(f.depth.cell(x, y)), motionOf(motion), motionOf(motion[4:])}
 	verdict := 0
-	if f.Debug && f.hasHistory(x, y, own) {
-		verdict = f.judge(x, y, own)
+	if f.Debug && x%tileSide == 0 && y%tileSide == 0 {
+		verdict = f.judge(x, y)
 	}
 	toX, toY := f.across(x, y, f.size)
 	f.samples.store(toX, toY, f.colourAt(x, y), verdict)
-	f.surfaces.store(toX, toY, own.mirrored(f.Mirror))
+	f.surfaces.store(toX, toY, f.surfaceAt(x, y).mirrored(f.Mirror))
+}
+
+func (f *Frame) surfaceAt(x, y int) surface {
+	motion := f.motion.cell(x, y)
+	return surface{depthOf(f.depth.cell(x, y)), motionOf(motion), motionOf(motion[4:])}
 }
 
 func (f *Frame) colourAt(x, y int) colour {
