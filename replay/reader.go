@@ -160,7 +160,8 @@ func (r *Reader) readGeometry(f *rr.Rendered, s storedFrame) error {
 		return err
 	}
 	count := s.Width * s.Height
-	if s.Layout != rr.RGBA || count > plan.MaxTemporalPixels || max(abs(s.Jitter[0]), abs(s.Jitter[1])) > model.MaxJitter {
+	jitter := max(s.Jitter[0], -s.Jitter[0], s.Jitter[1], -s.Jitter[1])
+	if s.Layout != rr.RGBA || count > plan.MaxTemporalPixels || jitter > model.MaxJitter {
 		return fmt.Errorf("%w: a frame has a layout, a size or a jitter that no temporal model takes", ErrDamaged)
 	}
 	values := make([]float32, 3*count)
@@ -173,8 +174,6 @@ func (r *Reader) readGeometry(f *rr.Rendered, s storedFrame) error {
 	f.Debug = s.Debug
 	return nil
 }
-
-func abs(value float32) float32 { return max(value, -value) }
 
 func (r *Reader) inflate(s storedFrame, pixels []byte) (f rr.Frame, err error) {
 	format := rr.Format{Layout: s.Layout, Depth: s.Depth, Matrix: s.Matrix, FullRange: s.FullRange, Siting: s.Siting}

@@ -69,7 +69,10 @@ func TestARecorderTakesOnlyItsModelsKindOfFrame(t *testing.T) {
 	f := panning(image.Pt(4, 4), 1)[0]
 	temporal := must(NewRecorder(t.Context(), io.Discard, rr.Options{Model: "temporal-fast", Device: "cpu"}))
 	single := must(NewRecorder(t.Context(), io.Discard, rr.Options{Model: "fast", Device: "cpu"}))
-	for _, err := range []error{temporal.AddFrame(t.Context(), f.Colour, rr.SourceAuto), single.AddRendered(t.Context(), f)} {
+	for _, err := range []error{
+		temporal.AddFrame(t.Context(), f.Colour, rr.SourceAuto),
+		single.AddRendered(t.Context(), f),
+	} {
 		if !errors.Is(err, rr.ErrModel) {
 			t.Errorf("got %v", err)
 		}

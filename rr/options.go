@@ -17,7 +17,7 @@ const MaxStrength = model.MaxStrength
 // Options configures an [Upscaler]. The zero value is a good default. Only the model, Source, Edge and Alpha affect
 // the result.
 type Options struct {
-	// Model is "default", "fast", "best" or the path of a model file.
+	// Model is "default", "fast", "best" or the path of a model file. For those of a [Sequence], see [NewSequence].
 	Model string
 	// ModelData, unless nil, is the contents of a model file, and takes the place of Model.
 	ModelData []byte

@@ -29,7 +29,7 @@ type Rendered struct {
 	Debug bool
 }
 
-// Jitter returns the jitter for a frame, counted from 0: 32 points of Halton's sequence in bases 2 and 3, over and over.
+// Jitter returns the jitter for a frame, counted from 0: 32 points of Halton's sequence in bases 2 and 3, in a loop.
 func Jitter(frame int) [2]float32 {
 	const phases = 32
 	halton := func(base int) float32 {

@@ -242,11 +242,14 @@ func TestARefusedFrameLeavesTheSequenceAsItWas(t *testing.T) {
 		"wide jitter":   func(f *rr.Rendered) { f.Jitter[1] = -0.6 },
 		"jitter of NaN": func(f *rr.Rendered) { f.Jitter[0] = float32(math.NaN()) },
 		"no pixels":     func(f *rr.Rendered) { f.Colour.Planes[0].Pix = nil },
-		"YCbCr":         func(f *rr.Rendered) { f.Colour = rr.NewFrame(rr.Format{Layout: rr.YCbCr444, Depth: 8}, moving.Size) },
+		"YCbCr": func(f *rr.Rendered) {
+			f.Colour = rr.NewFrame(rr.Format{Layout: rr.YCbCr444, Depth: 8}, moving.Size)
+		},
 	} {
 		f := moving.Frame(9)
 		fault(&f)
-		if err := p.Upscale(t.Context(), rr.NewFrame(f.Colour.Format, moving.Size.Mul(2)), f); !errors.Is(err, rr.ErrInvalid) {
+		dst := rr.NewFrame(f.Colour.Format, moving.Size.Mul(2))
+		if err := p.Upscale(t.Context(), dst, f); !errors.Is(err, rr.ErrInvalid) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

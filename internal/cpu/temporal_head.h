@@ -70,7 +70,9 @@ FUNCTION void temporal_head(const struct stage *s, const struct linear_weights *
 			past[LUMA] = fetch(f.past.lumas, cell_at(f.past.lumas, column, row));
 			pair_at(past + ORANGE, f.past.chroma, column, row);
 			pair_at(past + DOUBT, f.past.state, column, row);
-			for (int i = 0; i < PIXEL_SUMS; i++) own[i] = held(sums[number * PIXEL_SUMS + i][g] >> 3, -8 * ONE, 8 * ONE);
+			for (int i = 0; i < PIXEL_SUMS; i++) {
+				own[i] = held(sums[number * PIXEL_SUMS + i][g] >> 3, -8 * ONE, 8 * ONE);
+			}
 			blend(next[number], &b, number, past, own);
 			show(output, column, row, next[number]);
 		}

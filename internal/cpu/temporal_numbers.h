@@ -1,7 +1,8 @@
 // The integers, layouts and filters of package reference/temporal, which says why they are as they are. A lane is an
 // input pixel, and the lanes of a vector lie side by side in a row. Those beyond its end repeat its last pixel.
 
-enum { WHITE = 32767, LEVEL = 128, PIXEL = 256, ONE = 4096, NO_HISTORY = 16384, LEAST_DOUBT = 512, WILD = (1 << 21) - 1 };
+enum { WHITE = 32767, LEVEL = 128, PIXEL = 256, ONE = 4096, WILD = (1 << 21) - 1 };
+enum { NO_HISTORY = 16384, LEAST_DOUBT = 512 };
 enum { LUMA, ORANGE, GREEN, COLOURS, DOUBT = COLOURS, MEMORY, PLANES };
 
 INLINE ints shrink(ints value, int bits) { return (value + (1 << (bits - 1))) >> bits; }
@@ -96,7 +97,9 @@ INLINE void put_history(struct history h, ints x, ints y, ints values[4][PLANES]
 		ints index = cell_at(h.chroma, 2 * x + number % 2, 2 * y + number / 2);
 		put_word(h.chroma, index, to_pairs(v[ORANGE], v[GREEN]));
 		put_word(h.state, index, to_pairs(v[DOUBT], v[MEMORY]));
-		UNROLLED for (int lane = LANES - 1; lane >= 0; lane--) h.lumas.values[index[lane] >> 1] = (int16_t)v[LUMA][lane];
+		UNROLLED for (int lane = LANES - 1; lane >= 0; lane--) {
+			h.lumas.values[index[lane] >> 1] = (int16_t)v[LUMA][lane];
+		}
 	}
 }
 
@@ -108,9 +111,9 @@ struct frame {
 	ints x, y;
 };
 
-// Returns a grid that starts so many bytes for each input pixel into a resource, and has scale cells along an input pixel.
-INLINE struct cells cells_in(uint8_t *arena, struct grid g, int before, int scale, int per_cell, const int32_t mirror[2]) {
-	int16_t *values = (int16_t *)(arena + g.offset + (size_t)before * g.width * g.height);
+// Returns a grid that starts so many bytes for each input pixel into a resource, with scale cells along a pixel.
+INLINE struct cells cells_in(uint8_t *arena, struct grid g, int at, int scale, int per_cell, const int32_t *mirror) {
+	int16_t *values = (int16_t *)(arena + g.offset + (size_t)at * g.width * g.height);
 	return (struct cells){values, scale * g.width, scale * g.height, per_cell, mirror[0], mirror[1]};
 }
 

@@ -28,7 +28,8 @@ func TestTemporalStagesMatchTheReference(t *testing.T) {
 			t.Cleanup(b.Close)
 			for i, size := range []image.Point{{1, 2}, {67, 3}, {19, 11}, {16, 9}} {
 				form := plan.Form{Format: []frame.Format{frame.RGBA8, frame.RGBA16}[i%2], Display: i == 3}
-				if err := selfcheck.Compare(t.Context(), b, m, form, selfcheck.StressFrame(form.Format, size)); err != nil {
+				src := selfcheck.StressFrame(form.Format, size)
+				if err := selfcheck.Compare(t.Context(), b, m, form, src); err != nil {
 					t.Errorf("%s at %v: %v", set, size, err)
 				}
 			}

@@ -12,7 +12,8 @@ import (
 func CheckInput(m *model.Model, sequence bool) error {
 	switch {
 	case m.Temporal && !sequence:
-		return fmt.Errorf("%w: it is temporal, and needs a renderer's motion, depth and jitter with each frame", ErrModel)
+		return fmt.Errorf("%w: it is temporal, and needs a renderer's frames with motion, depth and jitter",
+			ErrModel)
 	case !m.Temporal && sequence:
 		return fmt.Errorf("%w: it takes single frames, and a sequence needs a temporal model", ErrModel)
 	}

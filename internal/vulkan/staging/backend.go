@@ -54,7 +54,8 @@ func (b *Backend) run(ctx context.Context, job *backend.Job, place *Place) error
 	}
 	// Only a pass that cannot be cut into tiles comes here so large.
 	if limit := b.program.Device.Adapter.MaxBuffer; int64(job.Pass.Arena) > limit {
-		return fmt.Errorf("%w: %d bytes do not fit a buffer of at most %d", backend.ErrOutOfMemory, job.Pass.Arena, limit)
+		return fmt.Errorf("%w: %d bytes, and a buffer holds at most %d",
+			backend.ErrOutOfMemory, job.Pass.Arena, limit)
 	}
 	select {
 	case b.busy <- struct{}{}:

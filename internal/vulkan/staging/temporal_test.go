@@ -29,7 +29,8 @@ func TestTemporalStagesMatchTheReference(t *testing.T) {
 			b := open(t, d, v, m)
 			for _, size := range []image.Point{selfcheck.Size(m), {1, 2}, {33, 5}} {
 				for _, form := range forms {
-					if err := selfcheck.Compare(t.Context(), b, m, form, selfcheck.StressFrame(form.Format, size)); err != nil {
+					src := selfcheck.StressFrame(form.Format, size)
+					if err := selfcheck.Compare(t.Context(), b, m, form, src); err != nil {
 						t.Fatalf("at %v with %+v: %v", size, form, err)
 					}
 				}

@@ -25,8 +25,8 @@ int positionOf(uint floatBits) {
 
 // An engine writes the parameters itself, so the jitter is held to its range here.
 ivec2 jitter() {
-    ivec2 given = ivec2(positionOf(floatBitsToUint(parameters.jitterX)), positionOf(floatBitsToUint(parameters.jitterY)));
-    return clamp(given, -PIXEL, PIXEL);
+    uvec2 bits = floatBitsToUint(vec2(parameters.jitterX, parameters.jitterY));
+    return clamp(ivec2(positionOf(bits.x), positionOf(bits.y)), -PIXEL, PIXEL);
 }
 
 bvec2 mirrored() {
