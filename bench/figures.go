@@ -1,29 +1,25 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"twofold/bench/internal/figure"
+	"twofold/bench/internal/manual"
 	"twofold/bench/internal/quality"
-	"twofold/bench/internal/speed"
-	"twofold/bench/internal/table"
-	"twofold/internal/media/atomicfile"
+	"twofold/bench/internal/report"
 	"twofold/internal/media/imagefile"
 )
 
-// brand goes before our models' names in a figure, which may be seen apart from its page.
-const brand = "Twofold "
-
 func beforeAfterCommand(flags *pflag.FlagSet) action {
 	subjects := defineSubjects(flags, []string{"default"})
-	wornModels := flags.StringSlice("worn-model", nil, "`MODELS` for the row with a worn source; by default, those of --model")
+	wornModels := flags.StringSlice("worn-model", nil, "`MODELS` for the worn row; by default, those of --model")
 	path := flags.StringP("output", "o", "docs/images/before-after.png", "the picture's `FILE`")
 	return func(ctx context.Context, _ []string, _ io.Writer) error {
 		forWorn := *subjects
@@ -53,7 +49,7 @@ type rowDrawer func(context.Context, []quality.Method) (figure.Row, error)
 func (s *subjects) sceneRow(ctx context.Context, draw rowDrawer) (row figure.Row, err error) {
 	err = s.withMethods(ctx, &settings{sources: []string{hinted}}, func(methods []quality.Method) error {
 		for i := len(s.shaders); i < len(methods); i++ {
-			methods[i].Name = brand + methods[i].Name
+			methods[i].Name = figure.Brand + methods[i].Name
 		}
 		row, err = draw(ctx, append([]quality.Method{quality.Lanczos}, methods...))
 		return err
@@ -62,50 +58,44 @@ func (s *subjects) sceneRow(ctx context.Context, draw rowDrawer) (row figure.Row
 }
 
 func plotCommand(flags *pflag.FlagSet) action {
-	set := flags.String("set", "Urban100", "the `FOLDER` name of the pictures")
-	input := flags.String("input", "bicubic", "the `INPUT`, as for quality")
-	height := flags.Int("height", 720, "the timed input's `HEIGHT`")
-	path := flags.StringP("output", "o", "docs/images/quality-time.svg", "the SVG `FILE`")
+	axes := manual.HeadlineAxes
+	flags.StringVar(&axes.Set, "set", axes.Set, "the `FOLDER` name of the pictures")
+	flags.StringVar(&axes.Input, "input", axes.Input, "the `INPUT`, as for quality")
+	flags.IntVar(&axes.Height, "height", axes.Height, "the timed input's `HEIGHT`")
+	path := flags.StringP("output", "o", "quality-time.svg", "the SVG `FILE`")
 	return func(_ context.Context, paths []string, _ io.Writer) error {
-		r, err := readComparable(paths)
+		r, err := report.ReadComparable(paths)
 		if err != nil {
 			return err
 		}
-		_, scores := table.Group(r.Quality, func(q quality.Result) [3]string { return [3]string{q.Set, q.Input, q.Method} })
-		var points []figure.Point
-		var device string
-		for _, timed := range fastest(r.Speed, *height) {
-			if scored := scores[[3]string{*set, *input, timed.Method}]; scored != nil {
-				if device != "" && device != timed.Device {
-					return fmt.Errorf("times on %s and on %s cannot share a plot", device, timed.Device)
-				}
-				device = timed.Device
-				name := timed.Method
-				if timed.Ours {
-					name = brand + name
-				}
-				points = append(points, figure.Point{Name: name, Milliseconds: timed.Frame.Median, Decibels: quality.Mean(scored).Luma, Ours: timed.Ours})
-			}
-		}
-		if len(points) == 0 {
-			return fmt.Errorf("no method has both a time at %dp and a score on %s with %s input", *height, *set, *input)
-		}
-		svg := figure.Plot(points, fmt.Sprintf("Milliseconds a frame, %dp to %dp, %s", *height, 2**height, device),
-			fmt.Sprintf("Luma PSNR in dB on %s, %s input", *set, *input))
-		return atomicfile.Write(*path, func(w io.Writer) error {
-			_, err := w.Write(svg)
+		svg, err := manual.Plot(r, axes)
+		if err != nil {
 			return err
-		})
+		}
+		return writeFile(*path, svg)
 	}
 }
 
-// fastest returns each method's best result at one height, the quickest first.
-func fastest(results []speed.Result, height int) []speed.Result {
-	best := map[string]speed.Result{}
-	for _, r := range results {
-		if known, ok := best[r.Method]; r.Height == height && r.Frame.Median > 0 && (!ok || r.Frame.Median < known.Frame.Median) {
-			best[r.Method] = r
+func docsCommand(flags *pflag.FlagSet) action {
+	root := flags.String("root", ".", "the repository's `FOLDER`")
+	check := flags.Bool("check", false, "change nothing, and fail if anything is stale")
+	return func(_ context.Context, _ []string, stdout io.Writer) error {
+		stale, err := manual.Stale(*root, builtIn())
+		if err != nil {
+			return err
 		}
+		paths := slices.Sorted(maps.Keys(stale))
+		if *check && len(paths) > 0 {
+			return fmt.Errorf("stale figures in %s: run go run ./bench docs", strings.Join(paths, " and "))
+		}
+		for _, path := range paths {
+			if err := writeFile(path, stale[path]); err != nil {
+				return err
+			}
+			if _, err := fmt.Fprintln(stdout, "rewrote", path); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	return slices.SortedFunc(maps.Values(best), func(a, b speed.Result) int { return cmp.Compare(a.Frame.Median, b.Frame.Median) })
 }

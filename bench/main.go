@@ -25,9 +25,11 @@ var commands = []command{
 	{"compile", "", "print what the driver's compiler makes of each kernel, running none", compileCommand},
 	{"quality", "DIR...", "score them on folders of full-size pictures", qualityCommand},
 	{"faults", "DIR...", "look for a window grid, flicker, shimmer, tints and bands", faultsCommand},
+	{"sequences", "DIR...", "score them on folders of rendered sequences", sequencesCommand},
 	{"table", "JSON...", "print saved results, taken together", tableCommand},
 	{"summary", "JSON...", "print them with one row for each method", summaryCommand},
 	{"plot", "JSON...", "draw quality against time from saved results", plotCommand},
+	{"docs", "", "rewrite the manual's tables and plot from bench/results", docsCommand},
 	{"before-after", "", "draw enlarged parts of our own scene", beforeAfterCommand},
 }
 
@@ -53,11 +55,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 func (c command) run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	flags.SortFlags, flags.Usage = false, func() {}
+	flags.SortFlags = false
+	flags.Usage = func() {} // ours is printed below
 	act := c.define(flags)
 	usage := fmt.Sprintf("Usage: go run ./bench %s [flags] %s\n\n%s", c.name, c.operands, flags.FlagUsages())
 	err := flags.Parse(args)
-	if err == nil && (flags.NArg() == 0) != (c.operands == "") {
+	hasOperands, needsOperands := flags.NArg() > 0, c.operands != ""
+	if err == nil && hasOperands != needsOperands {
 		err = errors.New("wrong number of names")
 	}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ import (
 
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
+	"twofold/bench/internal/report"
+	"twofold/bench/internal/sequence"
 	"twofold/bench/internal/speed"
 	"twofold/internal/dev/scene"
 	"twofold/internal/dev/testenv"
@@ -47,7 +50,8 @@ func bench(t *testing.T, status int, line string) (stdout, stderr string) {
 func TestSavedResultsGiveTheSameTablesAndAPlot(t *testing.T) {
 	workIn(t)
 	timed, _ := bench(t, 0, "speed -n tiny.safetensors -g cpu --height 18 --runs 2 --json speed.json")
-	scored, _ := bench(t, 0, "quality -n tiny.safetensors -g cpu --input box --sheet sheet.png --json quality.json Street")
+	const outputs = "--sheet sheet.png --json quality.json"
+	scored, _ := bench(t, 0, "quality -n tiny.safetensors -g cpu --input box Street "+outputs)
 	if !strings.Contains(timed, "| tiny | simd") || !strings.Contains(scored, "| box | tiny, auto | 1 |") {
 		t.Errorf("rows are missing from\n%s\n%s", timed, scored)
 	}
@@ -64,9 +68,9 @@ func TestSavedResultsGiveTheSameTablesAndAPlot(t *testing.T) {
 }
 
 // save writes a report to a file.
-func save(t *testing.T, path string, r report) {
+func save(t *testing.T, path string, r report.Report) {
 	t.Helper()
-	if err := (&output{path, quality.Groupings["set"]}).write(io.Discard, r); err != nil {
+	if err := (&output{json: path, grouping: quality.BySet}).write(io.Discard, r); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -77,19 +81,27 @@ func TestRunsAddUpAndTheLaterOneCounts(t *testing.T) {
 		return speed.Result{Method: method, Device: "D", Kernel: "k", Height: height, Frame: speed.Spread{Median: ms}}
 	}
 	scored := func(method, set, picture string, db float64) quality.Result {
-		return quality.Result{Picture: quality.Picture{Set: set, Name: picture}, Input: "box", Method: method, Score: protocol.Score{Luma: db, SSIM: 0.5}}
+		return quality.Result{
+			Picture: quality.Picture{Set: set, Name: picture},
+			Input:   "box",
+			Method:  method,
+			Score:   protocol.Score{Luma: db, SSIM: 0.5},
+		}
 	}
-	save(t, "1.json", report{
-		Speed:   []speed.Result{timed("ours", 720, 9), timed("peer", 720, 3)},
-		Quality: []quality.Result{scored("ours", "S", "a", 10), scored("peer", "S", "a", 20), scored("peer", "T", "a", 25)},
+	save(t, "1.json", report.Report{
+		Speed: []speed.Result{timed("ours", 720, 9), timed("peer", 720, 3)},
+		Quality: []quality.Result{
+			scored("ours", "S", "a", 10), scored("peer", "S", "a", 20), scored("peer", "T", "a", 25),
+		},
 	})
-	save(t, "2.json", report{
+	save(t, "2.json", report.Report{
 		Speed:   []speed.Result{timed("ours", 720, 2), timed("ours", 360, 1)},
 		Quality: []quality.Result{scored("ours", "S", "a", 30), scored("ours", "S", "b", 34)},
 	})
-	save(t, "3.json", report{Quality: []quality.Result{scored("peer", "S", "b", 22)}})
+	save(t, "3.json", report.Report{Quality: []quality.Result{scored("peer", "S", "b", 22)}})
 	for _, command := range []string{"summary", "plot --set S --input box -o plot.svg"} {
-		if _, message := bench(t, 1, command+" 1.json 2.json"); !strings.Contains(message, "peer has scores for 1 of the 2 pictures of S") {
+		_, message := bench(t, 1, command+" 1.json 2.json")
+		if !strings.Contains(message, "peer has scores for 1 of the 2 pictures of S") {
 			t.Errorf("%s took means over different pictures: %s", command, message)
 		}
 	}
@@ -102,13 +114,79 @@ func TestRunsAddUpAndTheLaterOneCounts(t *testing.T) {
 			t.Errorf("%s\nlacks\n%s", text, want)
 		}
 	}
+
+	bench(t, 0, "table --brief --json brief.json 1.json 2.json 3.json")
+	for _, files := range []string{"brief.json", "1.json brief.json"} {
+		if again, _ := bench(t, 0, "summary "+files); again != text {
+			t.Errorf("%s give\n%s", files, again)
+		}
+	}
+	if _, message := bench(t, 1, "summary brief.json 3.json"); !strings.Contains(message, "1 of the 2 pictures") {
+		t.Errorf("one picture's score stood for a mean: %s", message)
+	}
+}
+
+func TestTheManualHasTheSavedFigures(t *testing.T) { bench(t, 0, "docs --check --root ..") }
+
+func TestDocsRewritesWhatIsStale(t *testing.T) {
+	root := t.TempDir()
+	if err := errors.Join(
+		os.CopyFS(filepath.Join(root, "bench/results"), os.DirFS("results")),
+		os.MkdirAll(filepath.Join(root, "docs/images"), 0o700),
+	); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(root)
+	write := func(page string) {
+		if err := os.WriteFile("README.md", []byte(page), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const start, end = "Before.\n<!-- results: headline -->\n", "<!-- end of results -->\nAfter.\n"
+	for page, want := range map[string]string{
+		start + "old\n" + end:         "stale figures in README.md and docs",
+		start + start + end:           "lacks its <!-- end",
+		"<!-- results: x -->\n" + end: `no table is called "x"`,
+	} {
+		write(page)
+		if _, message := bench(t, 1, "docs --check"); !strings.Contains(message, want) {
+			t.Errorf("%q: %q lacks %q", page, message, want)
+		}
+	}
+
+	write(start + "old\n" + end)
+	bench(t, 0, "docs")
+	bench(t, 0, "docs --check")
+	file, err := os.ReadFile("README.md")
+	page := string(file)
+	kept := strings.HasPrefix(page, start) && strings.HasSuffix(page, end)
+	if err != nil || !kept || strings.Contains(page, "old\n") || !strings.Contains(page, "| `default` ") {
+		t.Errorf("%v: the page is\n%s", err, page)
+	}
+}
+
+func TestSequencesScoreThePeersAndBothKindsOfModel(t *testing.T) {
+	text, _ := bench(t, 0, "sequences -g cpu -n fast,temporal-fast --json - "+testenv.Shared(t, "data/sequences"))
+	var r report.Report
+	if err := json.Unmarshal([]byte(text), &r); err != nil {
+		t.Fatal(err)
+	}
+	// FSR 2's scores were first taken with other code than ours.
+	first, fsr := r.Sequences[0], sequence.MeanLuma(r.Sequences, "fsr2")
+	if first.Sequence != "town-still" || math.Abs(first.Flicker-1.65) > 0.01 || math.Abs(fsr-29.70) > 0.01 {
+		t.Errorf("FSR 2 has a mean of %.3f dB, and %+v", fsr, first)
+	}
+	single, temporal := sequence.MeanLuma(r.Sequences, "fast"), sequence.MeanLuma(r.Sequences, "temporal-fast")
+	if single <= sequence.MeanLuma(r.Sequences, "Lanczos") || temporal < 32.6 {
+		t.Errorf("fast has %.2f dB, and temporal-fast %.2f", single, temporal)
+	}
 }
 
 // lumaScores runs the quality command on Street, and returns its scores by input and method.
 func lumaScores(t *testing.T, flags string) map[string]float64 {
 	t.Helper()
 	text, _ := bench(t, 0, "quality -g cpu --json - Street "+flags)
-	var r report
+	var r report.Report
 	if err := json.Unmarshal([]byte(text), &r); err != nil {
 		t.Fatal(err)
 	}
@@ -154,11 +232,13 @@ func TestAFailureCostsOnlyItsOwnRow(t *testing.T) {
 func TestTheReferenceRunsOnlyWhenNamed(t *testing.T) {
 	var device engine.Device
 	for _, v := range []kernels.Variant{
-		{Name: "a1", Kernel: "a"}, {Name: "a2", Kernel: "a"}, {Name: "b1", Kernel: "b"}, {Name: "reference", Kernel: "reference"},
+		{Name: "a1", Kernel: "a"}, {Name: "a2", Kernel: "a"},
+		{Name: "b1", Kernel: "b"}, {Name: "reference", Kernel: "reference"},
 	} {
 		device.Variants = append(device.Variants, engine.Variant{Variant: v})
 	}
-	for named, want := range map[string][]string{"": {"a", "b"}, "all": {"a1", "a2", "b1"}, "reference": {"reference"}} {
+	cases := map[string][]string{"": {"a", "b"}, "all": {"a1", "a2", "b1"}, "reference": {"reference"}}
+	for named, want := range cases {
 		if got := kernelsOn(device, strings.Fields(named)); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", named, got, want)
 		}
@@ -182,6 +262,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{1, "quality --strength 101 Street", "--strength"},
 		{1, "compile -g 99", "no Vulkan device 99"},
 		{1, "compile --kernel simd", "cannot run kernel simd"},
+		{1, "sequences Street", "no sequences"},
 		{1, "quality .", "no pictures"},
 		{1, "faults -g cpu -n tiny.safetensors Street", "scene.png: too small"},
 		{1, "table tiny.safetensors", "tiny.safetensors: "},

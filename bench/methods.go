@@ -6,6 +6,7 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -37,6 +38,9 @@ func defineSubjects(flags *pflag.FlagSet, models []string) *subjects {
 	return s
 }
 
+// builtIn lists all the built-in models, the temporal ones too.
+func builtIn() []string { return append(weights.Names(), weights.TemporalNames()...) }
+
 // nameOf returns what tables call a model or a shader.
 func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
@@ -52,12 +56,29 @@ func loadModel(path string) (*model.Model, error) {
 
 // findDevice returns the device that upscale would start on.
 func (s *subjects) findDevice() (engine.Device, error) {
+	// Opening a GPU compiles and times its kernels, which a device that is given by its number can be spared.
+	if number, err := strconv.Atoi(s.device); err == nil {
+		return vulkanDevice(number)
+	}
 	e, err := engine.Open(engine.Options{Device: s.device, Notify: notify}, model.Random(1, 1, ""))
 	if err != nil {
 		return engine.Device{}, err
 	}
 	defer e.Close()
 	return e.Choice().Device, nil
+}
+
+// vulkanDevice describes a device without opening it.
+func vulkanDevice(number int) (engine.Device, error) {
+	devices, err := engine.Devices()
+	if err != nil {
+		return engine.Device{}, err
+	}
+	gpus := devices[:len(devices)-1] // the CPU comes last
+	if number < 0 || number >= len(gpus) {
+		return engine.Device{}, fmt.Errorf("there is no Vulkan device %d: see upscale --list-devices", number)
+	}
+	return gpus[number], nil
 }
 
 // settings is what the models are told. Each model appears once for each source and each strength that it heeds.
@@ -71,8 +92,10 @@ const hinted = "hinted"
 
 func defineSettings(flags *pflag.FlagSet, sources ...string) *settings {
 	s := &settings{}
-	flags.StringSliceVar(&s.sources, "source", sources, "`SOURCES` as for upscale; hinted is the one that suits each input")
-	flags.IntSliceVar(&s.strengths, "strength", nil, "`STRENGTHS` from 0 to 100 for the models that restore; by default, their own")
+	flags.StringSliceVar(&s.sources, "source", sources,
+		"`SOURCES` as for upscale; hinted is the one that suits each input")
+	flags.IntSliceVar(&s.strengths, "strength", nil,
+		"`STRENGTHS` from 0 to 100 for the models that restore; by default, their own")
 	return s
 }
 

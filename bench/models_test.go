@@ -24,7 +24,8 @@ func scoreEmbedded(t *testing.T, set, match, inputName string, sources ...string
 	}
 	var results []quality.Result
 	embedded := subjects{models: weights.Names(), device: "cpu"}
-	if err := embedded.withMethods(t.Context(), &settings{sources: sources}, func(methods []quality.Method) (err error) {
+	told := &settings{sources: sources}
+	if err := embedded.withMethods(t.Context(), told, func(methods []quality.Method) (err error) {
 		results, err = quality.Score(t.Context(), pictures, []protocol.Input{input}, append(methods, quality.Lanczos))
 		return err
 	}); err != nil {
@@ -41,9 +42,10 @@ func TestTheEmbeddedModelsKeepTheirQuality(t *testing.T) {
 	} {
 		groups := scoreEmbedded(t, "Set5", "", input, "hinted", "auto")
 		for name, least := range floors {
-			hinted, auto := quality.Mean(groups[name]).Luma, quality.Mean(groups[name+", auto"]).Luma
+			hinted, auto := quality.MeanScore(groups[name]).Luma, quality.MeanScore(groups[name+", auto"]).Luma
 			if !(hinted >= least && auto >= hinted-0.4) {
-				t.Errorf("%s, %s: %.3f dB on Set5 and %.3f with auto; want %.2f, and auto within 0.4", name, input, hinted, auto, least)
+				t.Errorf("%s, %s: %.3f dB on Set5 and %.3f with auto; want %.2f, and auto within 0.4",
+					name, input, hinted, auto, least)
 			}
 		}
 	}

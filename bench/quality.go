@@ -12,6 +12,7 @@ import (
 	"twofold/bench/internal/figure"
 	"twofold/bench/internal/protocol"
 	"twofold/bench/internal/quality"
+	"twofold/bench/internal/report"
 	"twofold/bench/internal/table"
 	"twofold/internal/media/imagefile"
 	"twofold/rr/weights"
@@ -79,7 +80,7 @@ func qualityCommand(flags *pflag.FlagSet) action {
 			if err != nil {
 				return err
 			}
-			if err := out.write(stdout, report{Quality: results}); err != nil || *sheet == "" {
+			if err := out.write(stdout, report.Report{Quality: results}); err != nil || *sheet == "" {
 				return err
 			}
 			crops, err := figure.Crops(ctx, pictures, inputs, methods)
@@ -108,7 +109,7 @@ func faultsCommand(flags *pflag.FlagSet) action {
 			return err
 		}
 		return subjects.withMethods(ctx, told, func(methods []quality.Method) error {
-			var r report
+			var r report.Report
 			for _, input := range inputs {
 				for _, m := range append([]quality.Method{quality.Lanczos}, methods...) {
 					if *noGrid {

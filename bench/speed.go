@@ -13,15 +13,15 @@ import (
 	"github.com/spf13/pflag"
 
 	"twofold/bench/internal/peer"
+	"twofold/bench/internal/report"
 	"twofold/bench/internal/speed"
 	"twofold/internal/engine"
 	"twofold/rr"
-	"twofold/rr/weights"
 )
 
 func speedCommand(flags *pflag.FlagSet) action {
-	subjects := defineSubjects(flags, weights.Names())
-	kernels := flags.StringSlice("kernel", nil, "`KERNELS` as for upscale, or all; by default, the device's best of each kind")
+	subjects := defineSubjects(flags, builtIn())
+	kernels := flags.StringSlice("kernel", nil, "`KERNELS` as for upscale, or all; by default, the best of each kind")
 	heights := flags.IntSlice("height", []int{360, 720, 1080, 2160}, "`HEIGHTS` of the 16:9 input")
 	runs := flags.Int("runs", 1000, "time at most `N` frames of each")
 	limit := flags.Duration("limit", time.Second, "start no frame of each after this `DURATION`")
@@ -35,10 +35,12 @@ func speedCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		timer, all := speed.NewTimer(*runs, *limit), report{}
+		timer := speed.NewTimer(*runs, *limit)
+		var all report.Report
 		for _, openers := range heats {
 			results, failures := race(ctx, timer, openers, *heights)
-			all.Speed, err = append(all.Speed, results...), errors.Join(err, failures)
+			all.Add(report.Report{Speed: results})
+			err = errors.Join(err, failures)
 		}
 		return errors.Join(err, out.write(stdout, all))
 	}
@@ -54,13 +56,15 @@ type entrant struct {
 type opener func(context.Context) (entrant, error)
 
 // race compiles everything at once, and then times one thing at a time. One that fails does not stop the others.
-func race(ctx context.Context, timer *speed.Timer, openers []opener, heights []int) (results []speed.Result, err error) {
-	entrants, failures := make([]entrant, len(openers)), make([]error, len(openers))
+func race(ctx context.Context, timer *speed.Timer, openers []opener, heights []int) ([]speed.Result, error) {
+	entrants := make([]entrant, len(openers))
+	failures := make([]error, len(openers))
 	var opening sync.WaitGroup
 	for i, open := range openers {
 		opening.Go(func() { entrants[i], failures[i] = open(ctx) })
 	}
 	opening.Wait()
+	var results []speed.Result
 	for i, e := range entrants {
 		if failures[i] != nil {
 			continue
@@ -71,7 +75,8 @@ func race(ctx context.Context, timer *speed.Timer, openers []opener, heights []i
 				failures[i] = fmt.Errorf("%s, %s, %dp: %w", e.method, e.kernel, height, err)
 				break
 			}
-			r.Method, r.Kernel = e.method, e.kernel
+			r.Method = e.method
+			r.Kernel = e.kernel
 			results = append(results, r)
 		}
 		e.close()
@@ -99,7 +104,7 @@ func (s *subjects) heats(kernels []string) ([][]opener, error) {
 			return nil, err
 		}
 		for _, kernel := range kernelsOn(device, kernels) {
-			models = append(models, ourEntrant(speed.Model{Path: path, Model: m}, rr.Options{Model: path, Device: device.ID(), Kernel: kernel, Notify: notify}))
+			models = append(models, ourEntrant(speed.Model{Path: path, Model: m}, device, kernel))
 		}
 	}
 	for _, path := range s.shaders {
@@ -126,15 +131,36 @@ func kernelsOn(device engine.Device, named []string) (kernels []string) {
 	return kernels
 }
 
-func ourEntrant(m speed.Model, options rr.Options) opener {
+// quiet is held alone by an entrant that chooses its variant by the clock, since others' work would mislead it.
+var quiet sync.RWMutex
+
+func ourEntrant(m speed.Model, device engine.Device, kernel string) opener {
+	var turn sync.Locker = &quiet
+	if slices.ContainsFunc(device.Variants, func(v engine.Variant) bool { return v.Name == kernel }) {
+		turn = quiet.RLocker()
+	}
+	options := rr.Options{Model: m.Path, Device: device.ID(), Kernel: kernel, Notify: notify}
 	return func(ctx context.Context) (entrant, error) {
+		turn.Lock()
+		defer turn.Unlock()
+		if m.Temporal {
+			s, err := rr.NewSequence(ctx, options)
+			if err != nil {
+				return entrant{}, fmt.Errorf("%s: %w", m.Path, err)
+			}
+			measure := func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
+				return t.Temporal(ctx, s, m, height)
+			}
+			return entrant{nameOf(m.Path), s.Kernel(), measure, s.Close}, nil
+		}
 		u, err := rr.New(ctx, options)
 		if err != nil {
 			return entrant{}, fmt.Errorf("%s: %w", m.Path, err)
 		}
-		return entrant{nameOf(m.Path), u.Kernel(), func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
+		measure := func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
 			return t.Ours(ctx, u, m, height)
-		}, u.Close}, nil
+		}
+		return entrant{nameOf(m.Path), u.Kernel(), measure, u.Close}, nil
 	}
 }
 
@@ -153,10 +179,11 @@ func peerEntrant(path, device string) opener {
 			shader.Close()
 			return entrant{}, fmt.Errorf("%s: %w", path, err)
 		}
-		return entrant{nameOf(path), "libplacebo", func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
+		measure := func(ctx context.Context, t *speed.Timer, height int) (speed.Result, error) {
 			r, err := t.Peer(ctx, shader, height)
 			r.Device = device
 			return r, err
-		}, shader.Close}, nil
+		}
+		return entrant{nameOf(path), speed.ShaderKernel, measure, shader.Close}, nil
 	}
 }

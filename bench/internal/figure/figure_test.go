@@ -35,7 +35,8 @@ func TestSheetShowsTheSamePartInEveryCell(t *testing.T) {
 		for i := range side * zoom * side * zoom {
 			at := image.Pt(i%(side*zoom), i/(side*zoom))
 			from := part.Min.Add(at.Div(zoom)).Div(40 / source.Rect.Dx())
-			if got, want := sheet.At(gap+column*(side*zoom+gap)+at.X, labelHeight+at.Y), source.RGBA64At(from.X, from.Y); color.RGBA64Model.Convert(got) != want {
+			got := sheet.At(gap+column*(side*zoom+gap)+at.X, labelHeight+at.Y)
+			if want := source.RGBA64At(from.X, from.Y); color.RGBA64Model.Convert(got) != want {
 				t.Fatalf("column %d at %v is %v, want %v", column, at, got, want)
 			}
 		}
@@ -51,23 +52,27 @@ func TestPlotIsLogarithmicAndKeepsNamesAsText(t *testing.T) {
 			Y float64 `xml:"cy,attr"`
 		} `xml:"circle"`
 	}
-	if err := xml.Unmarshal(Plot([]Point{{name, 0.1, 27, false}, {"b", 1, 30, true}, {"c", 10, 31, true}}, "ms", "dB"), &svg); err != nil {
+	points := []Point{{name, 0.1, 27, false}, {"b", 1, 30, true}, {"c", 10, 31, true}}
+	if err := xml.Unmarshal(Plot(points, Labels{Time: "ms", Quality: "dB"}), &svg); err != nil {
 		t.Fatal(err)
 	}
 	c := svg.Circles
 	if len(c) != 3 || !slices.Contains(svg.Texts, name) {
 		t.Fatalf("the plot holds %+v", svg)
 	}
-	if across, up := (c[1].X-c[0].X)/(c[2].X-c[1].X), (c[0].Y-c[1].Y)/(c[1].Y-c[2].Y); across < 0.99 || across > 1.01 || up < 2.99 || up > 3.01 || c[0].Y < c[1].Y {
+	across := (c[1].X - c[0].X) / (c[2].X - c[1].X)
+	up := (c[0].Y - c[1].Y) / (c[1].Y - c[2].Y)
+	if across < 0.99 || across > 1.01 || up < 2.99 || up > 3.01 || c[0].Y < c[1].Y {
 		t.Errorf("the points lie at %v", c)
 	}
 }
 
 func TestLabelsKeepClearOfEachOtherAndOfTheEdge(t *testing.T) {
 	var taken []image.Rectangle
-	for _, centre := range []image.Point{{300, 200}, {300, 200}, {300, 200}, {300, 200}, {plotWidth - 10, plotHeight - 10}} {
+	whole := image.Rect(0, 0, plotWidth, plotHeight)
+	for _, centre := range []image.Point{{300, 200}, {300, 200}, {300, 200}, {300, 200}, whole.Inset(10).Max} {
 		label := placeLabel(centre, "a name", taken)
-		if slices.ContainsFunc(taken, label.Overlaps) || !label.In(image.Rect(0, 0, plotWidth, plotHeight)) || !centre.In(label.Inset(-8)) {
+		if slices.ContainsFunc(taken, label.Overlaps) || !label.In(whole) || !centre.In(label.Inset(-8)) {
 			t.Errorf("the label of %v lies at %v, beside %v", centre, label, taken)
 		}
 		taken = append(taken, label)

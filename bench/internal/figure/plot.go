@@ -30,19 +30,38 @@ type axis struct{ low, high, start, end float64 }
 
 func (a axis) at(v float64) float64 { return a.start + (a.end-a.start)*(v-a.low)/(a.high-a.low) }
 
-// Plot returns an SVG of quality against time, on a logarithmic time axis. Our points are joined in the order given.
-func Plot(points []Point, timeLabel, qualityLabel string) []byte {
-	x, y := axis{math.Inf(1), math.Inf(-1), left, right}, axis{math.Inf(1), math.Inf(-1), bottom, top}
+// Labels is the words round a plot.
+type Labels struct {
+	Time, Quality string
+	Notes         []string // stand under it
+}
+
+// Plot returns an SVG of quality against time, on a logarithmic time axis. Our points are joined in the order given,
+// unless one scores less than the one before.
+func Plot(points []Point, labels Labels) []byte {
+	x := axis{math.Inf(1), math.Inf(-1), left, right}
+	y := axis{math.Inf(1), math.Inf(-1), bottom, top}
 	for _, p := range points {
-		x.low, x.high = min(x.low, math.Log10(p.Milliseconds)-0.15), max(x.high, math.Log10(p.Milliseconds)+0.35)
-		y.low, y.high = min(y.low, p.Decibels-0.4), max(y.high, p.Decibels+0.4)
+		// The margin is wider on the right, where the names go.
+		x.low = min(x.low, math.Log10(p.Milliseconds)-0.15)
+		x.high = max(x.high, math.Log10(p.Milliseconds)+0.35)
+		y.low = min(y.low, p.Decibels-0.4)
+		y.high = max(y.high, p.Decibels+0.4)
 	}
+	const (
+		start = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d"` +
+			` font-family="sans-serif" font-size="14">` + "\n" +
+			`<rect width="100%%" height="100%%" fill="#fff"/>` + "\n"
+		noteHeight = 20
+	)
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d" font-family="sans-serif" font-size="14">`+"\n", plotWidth, plotHeight)
-	svg.WriteString(`<rect width="100%" height="100%" fill="#fff"/>` + "\n")
+	fmt.Fprintf(&svg, start, plotWidth, plotHeight+noteHeight*len(labels.Notes))
 	drawGrid(&svg, x, y)
-	text(&svg, (left+right)/2, bottom+44, "middle", "#222", timeLabel)
-	text(&svg, left, top-16, "start", "#222", qualityLabel)
+	text(&svg, (left+right)/2, bottom+44, "middle", "#222", labels.Time)
+	text(&svg, left, top-16, "start", "#222", labels.Quality)
+	for i, note := range labels.Notes {
+		text(&svg, left, float64(plotHeight+noteHeight*i+10), "start", "#555", note)
+	}
 	drawPoints(&svg, x, y, points)
 	svg.WriteString("</svg>\n")
 	return []byte(svg.String())
@@ -54,16 +73,22 @@ func drawPoints(svg *strings.Builder, x, y axis, points []Point) {
 	var taken []image.Rectangle
 	for _, p := range points {
 		centre := image.Pt(int(math.Round(x.at(math.Log10(p.Milliseconds)))), int(math.Round(y.at(p.Decibels))))
-		centres, taken = append(centres, centre), append(taken, image.Rectangle{centre, centre}.Inset(-radius))
+		centres = append(centres, centre)
+		taken = append(taken, image.Rectangle{centre, centre}.Inset(-radius))
 	}
-	var previous *image.Point
+	joined := -1 // the last of our points that the line has reached
 	for i, p := range points {
 		centre, colour := centres[i], peerColour
 		if p.Ours {
-			if previous != nil {
-				line(svg, float64(previous.X), float64(previous.Y), float64(centre.X), float64(centre.Y), ourColour)
-			}
-			colour, previous = ourColour, &centre
+			colour = ourColour
+		}
+		switch {
+		case p.Ours && joined < 0:
+			joined = i
+		case p.Ours && p.Decibels > points[joined].Decibels:
+			from := centres[joined]
+			line(svg, float64(from.X), float64(from.Y), float64(centre.X), float64(centre.Y), ourColour)
+			joined = i
 		}
 		fmt.Fprintf(svg, `<circle cx="%d" cy="%d" r="%d" fill="%s"/>`+"\n", centre.X, centre.Y, radius, colour)
 		label := placeLabel(centre, p.Name, taken)
@@ -79,7 +104,8 @@ func placeLabel(centre image.Point, name string, taken []image.Rectangle) image.
 	lowerRight := image.Rect(0, 0, width, height).Add(centre.Add(image.Pt(across, down)))
 	leftwards, upwards := image.Pt(-width-2*across, 0), image.Pt(0, -height-2*down)
 	for _, move := range []image.Point{{}, upwards, leftwards, leftwards.Add(upwards)} {
-		if box := lowerRight.Add(move); box.In(image.Rect(0, 0, plotWidth, plotHeight)) && !slices.ContainsFunc(taken, box.Overlaps) {
+		box := lowerRight.Add(move)
+		if box.In(image.Rect(0, 0, plotWidth, plotHeight)) && !slices.ContainsFunc(taken, box.Overlaps) {
 			return box
 		}
 	}
@@ -107,5 +133,6 @@ func line(svg *strings.Builder, x1, y1, x2, y2 float64, colour string) {
 }
 
 func text(svg *strings.Builder, x, y float64, anchor, colour, words string) {
-	fmt.Fprintf(svg, `<text x="%.1f" y="%.1f" text-anchor="%s" fill="%s">%s</text>`+"\n", x, y, anchor, colour, html.EscapeString(words))
+	const format = `<text x="%.1f" y="%.1f" text-anchor="%s" fill="%s">%s</text>` + "\n"
+	fmt.Fprintf(svg, format, x, y, anchor, colour, html.EscapeString(words))
 }

@@ -14,6 +14,9 @@ import (
 	"twofold/bench/internal/protocol"
 )
 
+// Brand goes before our models' names in a figure, which may be seen apart from its page.
+const Brand = "Twofold "
+
 // cell is a crop and the words above it.
 type cell struct {
 	label string

@@ -58,7 +58,9 @@ func asCompute(source string) (string, error) {
 		case strings.Contains(head, "//!COMPUTE"):
 			fmt.Fprintf(&out, "%s//!DESC %s\n%s", head, passName, bodies[i])
 		default:
-			fmt.Fprintf(&out, "%s//!DESC %s\n//!COMPUTE 16 16\n#define hook peer_pixel\n%s\n#undef hook\n%s", head, passName, bodies[i], storePixel)
+			// The shader's own hook is renamed, and ours stores what it returns.
+			fmt.Fprintf(&out, "%s//!DESC %s\n//!COMPUTE 16 16\n", head, passName)
+			fmt.Fprintf(&out, "#define hook peer_pixel\n%s\n#undef hook\n%s", bodies[i], storePixel)
 		}
 	}
 	if !strings.Contains(out.String(), passName) {

@@ -6,8 +6,10 @@
 #include <string.h>
 
 const char *peer_open(struct peer *p, const char *source, const char *device) {
-    p->log = pl_log_create(PL_API_VER, pl_log_params(.log_cb = pl_log_simple, .log_priv = stderr, .log_level = PL_LOG_ERR));
-    p->vulkan = pl_vulkan_create(p->log, pl_vulkan_params(.device_name = *device ? device : NULL, .allow_software = true));
+    p->log = pl_log_create(PL_API_VER,
+                           pl_log_params(.log_cb = pl_log_simple, .log_priv = stderr, .log_level = PL_LOG_ERR));
+    const char *wanted = *device ? device : NULL;
+    p->vulkan = pl_vulkan_create(p->log, pl_vulkan_params(.device_name = wanted, .allow_software = true));
     if (!p->vulkan)
         return "libplacebo could not open a Vulkan device";
     p->renderer = pl_renderer_create(p->log, p->vulkan->gpu);
@@ -58,23 +60,41 @@ const char *peer_render(struct peer *p) {
     return p->passes ? NULL : "none of the shader's passes ran";
 }
 
+static bool upload(pl_gpu gpu, pl_tex *plane, const float *values, int width, int height) {
+    struct pl_tex_params shape = {
+        .w = width,
+        .h = height,
+        .format = pl_find_named_fmt(gpu, "r32f"),
+        .sampleable = true,
+        .host_writable = true,
+    };
+    return pl_tex_recreate(gpu, plane, &shape) &&
+           pl_tex_upload(gpu, pl_tex_transfer_params(.tex = *plane, .no_import = true, .ptr = (void *)values));
+}
+
 const char *peer_upscale(struct peer *p, const float *planes, int width, int height, bool ycbcr, void *rgba) {
     pl_gpu gpu = p->vulkan->gpu;
     p->ycbcr = ycbcr;
     for (int i = 0; i < 3; i++) {
-        if (!pl_tex_recreate(gpu, &p->planes[i], pl_tex_params(.w = width, .h = height, .format = pl_find_named_fmt(gpu, "r32f"),
-                                                               .sampleable = true, .host_writable = true)) ||
-            !pl_tex_upload(gpu, pl_tex_transfer_params(.tex = p->planes[i], .no_import = true,
-                                                       .ptr = (void *)(planes + (size_t)i * width * height))))
+        if (!upload(gpu, &p->planes[i], planes + (size_t)i * width * height, width, height))
             return "libplacebo could not upload the picture";
     }
-    if (!pl_tex_recreate(gpu, &p->output, pl_tex_params(.w = 2 * width, .h = 2 * height, .format = pl_find_named_fmt(gpu, "rgba8"),
-                                                        .renderable = true, .storable = true, .host_readable = true)))
+    struct pl_tex_params output = {
+        .w = 2 * width,
+        .h = 2 * height,
+        .format = pl_find_named_fmt(gpu, "rgba8"),
+        .renderable = true,
+        .storable = true,
+        .host_readable = true,
+    };
+    if (!pl_tex_recreate(gpu, &p->output, &output))
         return "libplacebo could not allocate the output";
     const char *failure = peer_render(p);
     if (failure)
         return failure;
-    return pl_tex_download(gpu, pl_tex_transfer_params(.tex = p->output, .no_import = true, .ptr = rgba)) ? NULL : "libplacebo could not read the output";
+    if (!pl_tex_download(gpu, pl_tex_transfer_params(.tex = p->output, .no_import = true, .ptr = rgba)))
+        return "libplacebo could not read the output";
+    return NULL;
 }
 
 void peer_close(struct peer *p) {

@@ -48,10 +48,13 @@ func failure(message *C.char) error {
 }
 
 func (s *shader) Upscale(src *image.NRGBA) (*image.NRGBA, error) {
-	planes, dst := s.planes(src), image.NewNRGBA(image.Rectangle{Max: src.Rect.Size().Mul(2)})
+	planes := s.planes(src)
+	dst := image.NewNRGBA(image.Rectangle{Max: src.Rect.Size().Mul(2)})
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return dst, failure(C.peer_upscale(s.state, (*C.float)(&planes[0]), C.int(src.Rect.Dx()), C.int(src.Rect.Dy()), C.bool(s.ycbcr), unsafe.Pointer(&dst.Pix[0])))
+	width, height := C.int(src.Rect.Dx()), C.int(src.Rect.Dy())
+	message := C.peer_upscale(s.state, (*C.float)(&planes[0]), width, height, C.bool(s.ycbcr), unsafe.Pointer(&dst.Pix[0]))
+	return dst, failure(message)
 }
 
 func (s *shader) Repeat() (time.Duration, error) {

@@ -6,10 +6,11 @@ import (
 )
 
 const (
-	border     = 2  // pixels at each edge that no score counts
+	// Border is the pixels at each edge that no score counts.
+	Border     = 2
 	ssimWindow = 11 // Gaussian, with a deviation of 1.5
 	// MinSide is the least width and height that can be scored.
-	MinSide = 2*border + ssimWindow + 1
+	MinSide = 2*Border + ssimWindow + 1
 	// perfect stands in for the infinite PSNR of equal pictures, which could be neither averaged nor written as JSON.
 	perfect = 100
 )
@@ -17,13 +18,13 @@ const (
 // Score says how close an upscaled picture is to the truth.
 type Score struct {
 	Luma float64 `json:"luma_db"`
-	RGB  float64 `json:"rgb_db"`
-	SSIM float64 `json:"ssim"` // of luma
+	RGB  float64 `json:"rgb_db,omitempty"`
+	SSIM float64 `json:"ssim,omitempty"` // of luma
 }
 
 // Compare scores a picture against a truth of the same size.
 func Compare(got, truth *image.NRGBA) Score {
-	inner := func(p *image.NRGBA) *image.NRGBA { return p.SubImage(p.Rect.Inset(border)).(*image.NRGBA) }
+	inner := func(p *image.NRGBA) *image.NRGBA { return p.SubImage(p.Rect.Inset(Border)).(*image.NRGBA) }
 	got, truth = inner(got), inner(truth)
 	a, b := Luma(got), Luma(truth)
 	var lumaSquares float64
@@ -66,7 +67,12 @@ func Luma(p *image.NRGBA) []float32 {
 type moments struct{ a, b, squares, product float64 }
 
 func (m moments) plus(weight float64, o moments) moments {
-	return moments{m.a + weight*o.a, m.b + weight*o.b, m.squares + weight*o.squares, m.product + weight*o.product}
+	return moments{
+		a:       m.a + weight*o.a,
+		b:       m.b + weight*o.b,
+		squares: m.squares + weight*o.squares,
+		product: m.product + weight*o.product,
+	}
 }
 
 // ssim is that of Wang et al. (2004), averaged over every window that lies inside the picture.
@@ -98,7 +104,9 @@ func ssim(a, b []float32, width int) float64 {
 				m = m.plus(weights[k], column)
 			}
 			cross, power := m.a*m.b, m.a*m.a+m.b*m.b
-			total += (2*cross + c1) * (2*(m.product-cross) + c2) / ((power + c1) * (m.squares - power + c2))
+			brightness := (2*cross + c1) / (power + c1)
+			structure := (2*(m.product-cross) + c2) / (m.squares - power + c2)
+			total += brightness * structure
 			windows++
 		}
 	}

@@ -5,6 +5,8 @@ package protocol
 import (
 	"image"
 	"image/draw"
+
+	"twofold/rr"
 )
 
 // alpha is the place of that channel among the four bytes of a pixel.
@@ -33,4 +35,10 @@ func Grey(src *image.NRGBA) *image.NRGBA {
 	grey := image.NewGray(src.Rect)
 	draw.Draw(grey, grey.Rect, src, src.Rect.Min, draw.Src)
 	return Crop(grey, grey.Rect)
+}
+
+// AsFrame returns a picture's own memory as a frame.
+func AsFrame(p *image.NRGBA) rr.Frame {
+	plane := rr.Plane{Pix: p.Pix, Stride: p.Stride}
+	return rr.Frame{Format: rr.Format{Depth: 8}, Size: p.Rect.Size(), Planes: [3]rr.Plane{plane}}
 }

@@ -45,7 +45,9 @@ func TestEveryInputIsDistinctAndInPlace(t *testing.T) {
 		}
 		seen[string(low.Pix)] = in.Name
 		got, inner := Bicubic(low), truth.Rect.Inset(1)
-		score := func(x, y int) float64 { return Compare(Crop(got, inner), Crop(truth, inner.Add(image.Pt(x, y)))).Luma }
+		score := func(x, y int) float64 {
+			return Compare(Crop(got, inner), Crop(truth, inner.Add(image.Pt(x, y)))).Luma
+		}
 		lead := 0.5
 		if in.blur > 0 {
 			lead = 0.2 // a blurred picture loses less by being moved

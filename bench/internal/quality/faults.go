@@ -21,8 +21,10 @@ type Faults struct {
 	// Tint is the most that two channels of a pixel differ when the input is grey, in levels.
 	Tint int `json:"tint"`
 	// GradientRMS and GradientMax are the error on smooth gradients, in levels. Rounding alone gives 0.29 and 0.5.
-	GradientRMS float64 `json:"gradient_rms"`
-	GradientMax float64 `json:"gradient_max"`
+	GradientRMS float64 `json:"gradient_rms,omitempty"`
+	GradientMax float64 `json:"gradient_max,omitempty"`
+	// Note is as in Mean.
+	Note string `json:"note,omitempty"`
 }
 
 // faultSide is how much of the middle of a picture is searched for flicker, shimmer and tints, in output pixels.

@@ -59,14 +59,16 @@ func TestPlainFiltersGiveTheKnownScores(t *testing.T) {
 	}
 	_, groups := table.Group(results, func(r Result) string { return r.Set + " " + r.Input + " " + r.Method })
 	for key, want := range map[string]float64{
-		"Set5 bicubic Bicubic": 33.68, "Set5 box Bicubic": 33.86, "Set14 bicubic Bicubic": 30.33, "Set14 box Bicubic": 30.52,
-		"Set5 bicubic Lanczos": 34.32, "Set5 box Lanczos": 34.44, "Set14 bicubic Lanczos": 30.79, "Set14 box Lanczos": 30.88,
+		"Set5 bicubic Bicubic": 33.68, "Set5 box Bicubic": 33.86,
+		"Set14 bicubic Bicubic": 30.33, "Set14 box Bicubic": 30.52,
+		"Set5 bicubic Lanczos": 34.32, "Set5 box Lanczos": 34.44,
+		"Set14 bicubic Lanczos": 30.79, "Set14 box Lanczos": 30.88,
 	} {
-		if got := Mean(groups[key]).Luma; math.Abs(got-want) > 0.02 {
+		if got := MeanScore(groups[key]).Luma; math.Abs(got-want) > 0.02 {
 			t.Errorf("%s: %.3f dB, want %.2f", key, got, want)
 		}
 	}
-	if got := Mean(groups["Set5 bicubic Bicubic"]).SSIM; math.Abs(got-0.9304) > 0.0005 {
+	if got := MeanScore(groups["Set5 bicubic Bicubic"]).SSIM; math.Abs(got-0.9304) > 0.0005 {
 		t.Errorf("SSIM of bicubic on Set5 is %.4f, want 0.9304", got)
 	}
 }
@@ -81,7 +83,7 @@ func TestLanczosGivesTheKnownScoresOnWornInputs(t *testing.T) {
 	_, groups := table.Group(results, func(r Result) string { return r.Input })
 	known := map[string]float64{"jpeg40": 26.62, "x264": 27.37, "mpeg2": 26.95, "noisy": 27.57, "soft": 25.06}
 	for input, want := range known {
-		if got := Mean(groups[input]).Luma; math.Abs(got-want) > 0.02 {
+		if got := MeanScore(groups[input]).Luma; math.Abs(got-want) > 0.02 {
 			t.Errorf("%s: %.3f dB, want %.2f", input, got, want)
 		}
 	}
@@ -89,14 +91,16 @@ func TestLanczosGivesTheKnownScoresOnWornInputs(t *testing.T) {
 
 func TestTablesNameTheWorstPicture(t *testing.T) {
 	result := func(name, method string, luma, rgb, shift float64) Result {
-		return Result{Picture{Set: "S", Class: "ui", Name: name}, "box", method, protocol.Score{Luma: luma, RGB: rgb, SSIM: 0.5}, shift}
+		score := protocol.Score{Luma: luma, RGB: rgb, SSIM: 0.5}
+		return Result{Picture{Set: "S", Class: "ui", Name: name}, "box", method, score, shift}
 	}
-	text := Tables([]Result{
+	means := Means([]Result{
 		result("a", "Lanczos", 30, 28, 0), result("a", "ours", 33, 27.5, 0.1),
 		result("b", "Lanczos", 40, 38, 0), result("b", "ours", 41, 39.5, 0.3),
 	}, Groupings["class"])
-	text = strings.Join(strings.Fields(text), " ")
-	if want := "| box | ours | 2 | 37.00 | 33.50 | 0.5000 | +1.00 b | -0.50 a | 0.30 |"; !strings.HasPrefix(text, "S/ui ") || !strings.Contains(text, want) {
+	text := strings.Join(strings.Fields(table.Join(Tables(means)...)), " ")
+	const want = "| box | ours | 2 | 37.00 | 33.50 | 0.5000 | +1.00 b | -0.50 a | 0.30 |"
+	if !strings.HasPrefix(text, "S/ui ") || !strings.Contains(text, want) {
 		t.Errorf("%s\nlacks\n%s", text, want)
 	}
 }
@@ -110,7 +114,8 @@ func TestListFindsClassesAndPassesOverOtherFiles(t *testing.T) {
 	if len(pictures) != 2 || pictures[0].Class != "" || pictures[1].Class != "ui" {
 		t.Fatalf("listed %v", pictures)
 	}
-	if _, err := Score(t.Context(), pictures[:1], protocol.Inputs[:1], []Method{Bicubic}); err == nil || !strings.Contains(err.Error(), "plain.png: too small") {
+	_, err := Score(t.Context(), pictures[:1], protocol.Inputs[:1], []Method{Bicubic})
+	if err == nil || !strings.Contains(err.Error(), "plain.png: too small") {
 		t.Errorf("an 8x8 picture gave %v", err)
 	}
 	if _, err := List([]string{folder}, regexp.MustCompile("absent")); err == nil {
@@ -130,7 +135,8 @@ func TestFaultsAreFoundWhereTheyArePlanted(t *testing.T) {
 		return faults
 	}
 	clean := measure(Bicubic)
-	if clean.Grid > 1e-6 || clean.Tint != 0 || clean.GradientRMS > 0.45 || clean.GradientMax > 1.2 || clean.Flicker == 0 {
+	smooth := clean.GradientRMS <= 0.45 && clean.GradientMax <= 1.2
+	if clean.Grid > 1e-6 || clean.Tint != 0 || !smooth || clean.Flicker == 0 {
 		t.Errorf("bicubic: %+v", clean)
 	}
 	dotted := measure(spoiled("dots", func(pixel []byte, x, y int) {

@@ -9,6 +9,7 @@ import (
 	"image"
 	"time"
 
+	"twofold/bench/internal/protocol"
 	"twofold/internal/network/model"
 	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
@@ -16,13 +17,18 @@ import (
 	"twofold/rr"
 )
 
+// network is what an upscaler of ours says about itself.
+type network interface {
+	Timings() rr.Timings
+	Device() rr.Device
+	Kernel() string
+}
+
 // Upscaler is the part of [rr.Upscaler] that is timed.
 type Upscaler interface {
 	UpscaleFrame(ctx context.Context, dst, src rr.Frame) error
 	Stream(ctx context.Context, format rr.Format, size image.Point, read, write func(rr.Frame) error) error
-	Timings() rr.Timings
-	Device() rr.Device
-	Kernel() string
+	network
 }
 
 // Model is a network and the name or path under which package rr loads it.
@@ -38,9 +44,15 @@ var (
 
 // Ours times an Upscaler that runs m. Every frame must have the bytes that the CPU gives. The caller names the result.
 func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Result, error) {
-	input := t.frame(height)
-	src := rr.Frame{Format: rgba8, Size: input.Rect.Size(), Planes: [3]rr.Plane{{Pix: input.Pix, Stride: input.Stride}}}
-	want, err := t.want(ctx, m, src)
+	src := t.input(height)
+	want, err := t.want(m, src.Size, func(dst rr.Frame, onCPU rr.Options) error {
+		cpu, err := rr.New(ctx, onCPU)
+		if err != nil {
+			return err
+		}
+		defer cpu.Close()
+		return cpu.UpscaleFrame(ctx, dst, src)
+	})
 	if err != nil {
 		return Result{}, err
 	}
@@ -62,36 +74,41 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	peak, err := t.peak(ctx, u.Device(), u.Kernel())
-	if err != nil {
-		return Result{}, err
-	}
-	r := summarise(timings, untiledPass(u, m.Model, src.Size))
-	r.Device, r.Kernel, r.Height, r.Hash = u.Device().Name, u.Kernel(), height, fmt.Sprintf("%.4x", sha256.Sum256(want))
-	r.Peak, r.Stream = peak, streamed
-	return r, nil
+	r, err := t.result(ctx, u, m, src.Size, timings, want)
+	r.Stream = streamed
+	return r, err
 }
 
-// untiledPass returns the stages that an upscaler runs.
-func untiledPass(u Upscaler, m *model.Model, size image.Point) *plan.Pass {
+func (t *Timer) input(height int) rr.Frame { return protocol.AsFrame(t.frame(height)) }
+
+// result sums up the timings of frames of some size, which all gave the same output.
+func (t *Timer) result(
+	ctx context.Context, n network, m Model, size image.Point, timings []rr.Timings, output []byte,
+) (Result, error) {
+	device := n.Device()
+	onCPU := device.Kind == "cpu"
 	form := plan.Form{Format: frame.RGBA8}
-	if u.Device().Kind != "cpu" {
-		form.Fusion = kernels.Named(u.Kernel()).For(m.Format).Fusion()
+	if !onCPU {
+		form.Fusion = kernels.Named(n.Kernel()).For(m.Format).Fusion()
 	}
-	return plan.NewPass(m, form, size)
+	r := summarise(timings, plan.NewPass(m.Model, form, size))
+	r.Device = device.Name
+	r.Driver = device.Driver
+	r.OnCPU = onCPU
+	r.Kernel = n.Kernel()
+	r.Height = size.Y
+	r.Hash = fmt.Sprintf("%.4x", sha256.Sum256(output))
+	var err error
+	r.Peak, err = t.peak(ctx, device, n.Kernel())
+	return r, err
 }
 
-// want returns the output of the CPU's best kernel.
-func (t *Timer) want(ctx context.Context, m Model, src rr.Frame) ([]byte, error) {
-	key := trial{m.Path, src.Size.Y}
+// want returns the output of the CPU's best kernel. Only the first call for a model and a size needs to run it.
+func (t *Timer) want(m Model, size image.Point, run func(dst rr.Frame, onCPU rr.Options) error) ([]byte, error) {
+	key := trial{m.Path, size.Y}
 	if t.wanted[key] == nil {
-		cpu, err := rr.New(ctx, rr.Options{Model: m.Path, Device: "cpu"})
-		if err != nil {
-			return nil, err
-		}
-		defer cpu.Close()
-		dst := rr.NewFrame(rgba8, src.Size.Mul(2))
-		if err := cpu.UpscaleFrame(ctx, dst, src); err != nil {
+		dst := rr.NewFrame(rgba8, size.Mul(2))
+		if err := run(dst, rr.Options{Model: m.Path, Device: "cpu"}); err != nil {
 			return nil, err
 		}
 		t.wanted[key] = dst.Planes[0].Pix
@@ -115,9 +132,15 @@ func summarise(timings []rr.Timings, pass *plan.Pass) Result {
 		}
 		return spreadOf(times)
 	}
-	r := Result{Ours: true, Frame: spread(func(t rr.Timings) time.Duration { return t.Total }), Arena: timings[0].Arena, Runs: len(timings)}
+	r := Result{
+		Ours:  true,
+		Frame: spread(func(t rr.Timings) time.Duration { return t.Total }),
+		Arena: timings[0].Arena,
+		Runs:  len(timings),
+	}
 	for i, s := range pass.Stages {
-		r.Stages = append(r.Stages, Stage{s.Name, spread(func(t rr.Timings) time.Duration { return t.Stages[i].Time }), s.MACs})
+		took := spread(func(t rr.Timings) time.Duration { return t.Stages[i].Time })
+		r.Stages = append(r.Stages, Stage{s.Name, took, s.MACs})
 		r.MACs += s.MACs
 		r.Bytes += int64(s.Output.Bytes)
 		for _, input := range s.Inputs {

@@ -2,16 +2,22 @@
 package speed
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
 )
+
+// ShaderKernel is the Kernel of an mpv shader, which uses no matrix units.
+const ShaderKernel = "libplacebo"
 
 // Result is one upscaler at one size. What could not be measured for a peer is left zero.
 type Result struct {
 	Method string `json:"method"`
 	Ours   bool   `json:"ours,omitempty"`
 	Device string `json:"device"`
+	Driver string `json:"driver,omitempty"`
+	OnCPU  bool   `json:"on_cpu,omitempty"`
 	Kernel string `json:"kernel"`
 	Height int    `json:"height"` // of the 16:9 input
 
@@ -25,7 +31,13 @@ type Result struct {
 	Hash   string `json:"hash,omitempty"` // of the output, which was the same in every one of Runs
 	Runs   int    `json:"runs,omitempty"`
 	Stream Stream `json:"stream,omitzero"`
+
+	// Note says where a saved result comes from, if the present code did not give it.
+	Note string `json:"note,omitempty"`
 }
+
+// Input names the size of the input.
+func (r Result) Input() string { return fmt.Sprint(r.Height, "p") }
 
 // Stage is one step of the network, summed over a frame's tiles.
 type Stage struct {
@@ -50,14 +62,15 @@ type Stream struct {
 // Spread sums up repeated times, in milliseconds.
 type Spread struct {
 	Median float64 `json:"median_ms"`
-	P99    float64 `json:"p99_ms"`
+	P99    float64 `json:"p99_ms,omitempty"`
 }
 
 // spreadOf takes percentiles by nearest rank, so each is a time that was measured.
 func spreadOf(times []time.Duration) Spread {
 	sorted := slices.Sorted(slices.Values(times))
 	at := func(percent float64) float64 {
-		return float64(sorted[int(math.Ceil(percent*float64(len(sorted))/100))-1]) / float64(time.Millisecond)
+		rank := int(math.Ceil(percent * float64(len(sorted)) / 100))
+		return float64(sorted[rank-1]) / float64(time.Millisecond)
 	}
 	return Spread{at(50), at(99)}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"twofold/bench/internal/table"
 	"twofold/internal/dev/testenv"
 	"twofold/internal/network/model"
 	"twofold/rr"
@@ -69,8 +70,8 @@ func (f *faulty) UpscaleFrame(ctx context.Context, dst, src rr.Frame) error {
 	return f.Upscaler.UpscaleFrame(ctx, dst, src)
 }
 
-func (f *faulty) Stream(ctx context.Context, format rr.Format, size image.Point, read, write func(rr.Frame) error) error {
-	return f.Upscaler.Stream(ctx, format, size, read, func(dst rr.Frame) error {
+func (f *faulty) Stream(ctx context.Context, as rr.Format, size image.Point, read, write func(rr.Frame) error) error {
+	return f.Upscaler.Stream(ctx, as, size, read, func(dst rr.Frame) error {
 		if f.inStream {
 			dst.Planes[0].Pix[77]++
 		}
@@ -78,12 +79,19 @@ func (f *faulty) Stream(ctx context.Context, format rr.Format, size image.Point,
 	})
 }
 
-func TestWrongBytesGetNoTime(t *testing.T) {
-	m := Model{filepath.Join(t.TempDir(), "tiny.safetensors"), model.Random(1, 2, "b")}
+// saved returns a model that package rr can load.
+func saved(t *testing.T, network *model.Model) Model {
+	t.Helper()
+	m := Model{filepath.Join(t.TempDir(), "tiny.safetensors"), network}
 	file, err := m.Marshal()
 	if err := errors.Join(err, os.WriteFile(m.Path, file, 0o600)); err != nil {
 		t.Fatal(err)
 	}
+	return m
+}
+
+func TestWrongBytesGetNoTime(t *testing.T) {
+	m := saved(t, model.Random(1, 2, "b"))
 	u, err := rr.New(t.Context(), rr.Options{Model: m.Path, Device: "0", Kernel: "portable-f32"})
 	if err != nil {
 		t.Fatal(err)
@@ -110,13 +118,42 @@ func TestWrongBytesGetNoTime(t *testing.T) {
 	}
 }
 
+// forgetful gives the right bytes for frames without history, by dropping it from all.
+type forgetful struct{ *rr.Sequence }
+
+func (f forgetful) Upscale(ctx context.Context, dst rr.Frame, src rr.Rendered) error {
+	src.Reset = true
+	return f.Sequence.Upscale(ctx, dst, src)
+}
+
+func TestTemporalModelsAreTimedWithHistory(t *testing.T) {
+	m := saved(t, model.RandomTemporal(1, "b"))
+	s, err := rr.NewSequence(t.Context(), rr.Options{Model: m.Path, Device: "cpu"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	timer := NewTimer(3, time.Hour)
+	if r, err := timer.Temporal(t.Context(), forgetful{s}, m, 18); !errors.Is(err, errWrongBytes) {
+		t.Errorf("frames without history gave %+v, %v", r, err)
+	}
+	r, err := timer.Temporal(t.Context(), s, m, 18)
+	if err != nil || r.Runs != 3 || len(r.Stages) != 5 || r.Stages[1].Name != "warp" || r.Stages[1].Time.Median <= 0 {
+		t.Errorf("want 3 runs of 5 stages, the second a warp: %+v, %v", r, err)
+	}
+}
+
 func TestTablesSetTimesAgainstThePeak(t *testing.T) {
-	text := Tables([]Result{
-		{Method: "m", Device: "D", Kernel: "k", Height: 720, Frame: Spread{2, 3}, MACs: 1e11, Bytes: 3e8, Peak: Peak{2e14, 1e12}, Arena: 1 << 26, Hash: "abcd", Runs: 7},
+	text := table.Join(Tables([]Result{
+		{
+			Method: "m", Device: "D", Kernel: "k", Height: 720, Frame: Spread{2, 3},
+			MACs: 1e11, Bytes: 3e8, Peak: Peak{2e14, 1e12}, Arena: 1 << 26, Hash: "abcd", Runs: 7,
+		},
 		{Method: "m", Device: "D", Kernel: "reference", Height: 720, Frame: Spread{30, 30}},
-	})
+	})...)
 	text = strings.Join(strings.Fields(text), " ")
-	if want := "| m | k | 720p | 2.000 | 3.000 | 100.0 | 50 | 200 | 25% | 0.500 | 0.300 | 64.0 | 15.0 | abcd | 7 |"; !strings.Contains(text, want) {
+	const want = "| m | k | 720p | 2.000 | 3.000 | 100.0 | 50 | 200 | 25% | 0.500 | 0.300 | 64.0 | 15.0 | abcd | 7 |"
+	if !strings.Contains(text, want) {
 		t.Errorf("%s\nlacks\n%s", text, want)
 	}
 }

@@ -21,13 +21,15 @@ func stream(ctx context.Context, p *pace, u Upscaler, src rr.Frame, want []byte)
 			return io.EOF
 		}
 		copy(f.Planes[0].Pix, src.Planes[0].Pix)
-		if sent = append(sent, time.Now()); !p.warm {
+		sent = append(sent, time.Now())
+		if !p.warm {
 			first = len(sent)
 		}
 		return nil
 	}
 	write := func(f rr.Frame) error {
-		if received = append(received, time.Now()); len(received) <= checked {
+		received = append(received, time.Now())
+		if len(received) <= checked {
 			return compare(f, want)
 		}
 		return nil
@@ -37,7 +39,8 @@ func stream(ctx context.Context, p *pace, u Upscaler, src rr.Frame, want []byte)
 	}
 	var latencies, intervals []time.Duration
 	for i := first; i < len(sent); i++ {
-		latencies, intervals = append(latencies, received[i].Sub(sent[i])), append(intervals, received[i].Sub(received[i-1]))
+		latencies = append(latencies, received[i].Sub(sent[i]))
+		intervals = append(intervals, received[i].Sub(received[i-1]))
 	}
 	// Timed from sending: results come in bursts, and a short run of them would seem faster than the device is.
 	seconds := received[len(received)-1].Sub(sent[first]).Seconds()

@@ -26,7 +26,13 @@ type trial struct {
 
 // NewTimer returns a Timer whose measurements end after so many frames or so much time, whichever comes first.
 func NewTimer(runs int, limit time.Duration) *Timer {
-	return &Timer{runs, limit, map[int]*image.NRGBA{}, map[trial][]byte{}, map[[2]string]Peak{}}
+	return &Timer{
+		runs:   runs,
+		limit:  limit,
+		frames: map[int]*image.NRGBA{},
+		wanted: map[trial][]byte{},
+		peaks:  map[[2]string]Peak{},
+	}
 }
 
 // frame returns the 16:9 input of some height.
@@ -58,7 +64,9 @@ func (p *pace) next() bool {
 	case p.warm && (p.frames >= p.runs || spent >= p.limit):
 		return false
 	case !p.warm && (10*p.frames >= p.runs || 10*spent >= p.limit):
-		p.start, p.frames, p.warm = time.Now(), 0, true
+		p.start = time.Now()
+		p.frames = 0
+		p.warm = true
 	}
 	p.frames++
 	return true

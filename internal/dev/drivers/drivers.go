@@ -37,16 +37,26 @@ type NamedModel struct {
 	*model.Model
 }
 
-var video = frame.Format{Layout: frame.YCbCr420, Depth: 8}
-
-// uses has the forms that between them need every shader. Video passes through the network in 16 bits.
-var uses = []struct {
+// use is one form in which a model runs.
+type use struct {
 	name string
 	form plan.Form
-}{
-	{"pictures", plan.Form{Format: frame.RGBA8}},
-	{"video", plan.Form{Format: video}},
-	{"viewer", plan.Form{Format: video, Display: true}},
+}
+
+// usesOf returns the forms that between them need every shader of a model.
+func usesOf(m *model.Model) []use {
+	if m.Temporal {
+		return []use{
+			{"8 bits", plan.Form{Format: frame.RGBA8}},
+			{"16 bits", plan.Form{Format: frame.RGBA16}},
+		}
+	}
+	video := frame.Format{Layout: frame.YCbCr420, Depth: 8} // It passes through the network in 16 bits.
+	return []use{
+		{"pictures", plan.Form{Format: frame.RGBA8}},
+		{"video", plan.Form{Format: video}},
+		{"viewer", plan.Form{Format: video, Display: true}},
+	}
 }
 
 // Compile makes every pipeline that some models need with one variant, on the adapter with an index.
@@ -107,7 +117,7 @@ func compileModel(ctx context.Context, device *program.Device, variant kernels.V
 	defer p.Close()
 	layout := p.Variant.Weights(m.Model)
 	var stages []stage
-	for _, use := range uses {
+	for _, use := range usesOf(m.Model) {
 		use.form.Fusion = p.Variant.Fusion()
 		pass := plan.NewPass(m.Model, use.form, image.Pt(64, 64)) // no pipeline depends on the size
 		sequence, err := p.NewSequence(pass)
