@@ -59,8 +59,8 @@ type desktop struct {
 }
 
 func newDesktop(t *testing.T) *desktop {
-	server := exec.CommandContext(t.Context(), testenv.Tool(t, "Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-dpi", "96",
-		"-screen", "0", fmt.Sprintf("%dx%dx24", screenSize.X, screenSize.Y))
+	server := exec.CommandContext(t.Context(), testenv.Tool(t, "Xvfb"), "-displayfd", "1", "-nolisten", "tcp",
+		"-noreset", "-dpi", "96", "-screen", "0", fmt.Sprintf("%dx%dx24", screenSize.X, screenSize.Y))
 	server.Cancel = func() error { return server.Process.Signal(syscall.SIGTERM) }
 	out := must(server.StdoutPipe())
 	must(0, server.Start())
@@ -71,7 +71,9 @@ func newDesktop(t *testing.T) *desktop {
 }
 
 func (d *desktop) launch(stdin []byte, args ...string) {
-	d.viewer, d.log, d.ended = viewerCommand(d.T, d.display, args...), filepath.Join(d.TempDir(), "log"), make(chan struct{})
+	d.viewer = viewerCommand(d.T, d.display, args...)
+	d.log = filepath.Join(d.TempDir(), "log")
+	d.ended = make(chan struct{})
 	log := must(os.Create(d.log))
 	defer log.Close()
 	d.viewer.Stdin, d.viewer.Stderr = bytes.NewReader(stdin), log
@@ -134,7 +136,8 @@ func pixelsOf(img image.Image, r image.Rectangle) []byte {
 
 // has reports whether a screenshot has exactly a picture's bytes at a place.
 func (d *desktop) has(want image.Image, at image.Point) bool {
-	screen := must(bmp.Decode(bytes.NewReader(must(d.tool("import", "-silent", "-window", "root", "-type", "TrueColor", "bmp3:-")))))
+	shot := must(d.tool("import", "-silent", "-window", "root", "-type", "TrueColor", "bmp3:-"))
+	screen := must(bmp.Decode(bytes.NewReader(shot)))
 	return bytes.Equal(pixelsOf(screen, want.Bounds().Add(at)), pixelsOf(want, want.Bounds()))
 }
 

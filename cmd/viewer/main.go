@@ -20,6 +20,7 @@ import (
 	"twofold/internal/app/viewer"
 	"twofold/internal/app/viewer/media"
 	"twofold/internal/app/viewer/window"
+	"twofold/internal/media/video/fields"
 	"twofold/internal/network/model"
 	"twofold/rr"
 )
@@ -51,9 +52,15 @@ func run(args []string) error {
 	f := pflag.NewFlagSet("viewer", pflag.ContinueOnError)
 	f.SortFlags = false
 	f.SetOutput(io.Discard)
-	f.StringVarP(&options.Model, "model", "n", "", "default, fast, best or a model `FILE`; without it, video gets the best that keeps up")
+	f.StringVarP(&options.Model, "model", "n", "",
+		"a built-in model or a model `FILE`; without it, video gets the best that keeps up")
 	f.TextVar(&source, "source", source, "the `KIND` of input: auto, photo, render (games, UI) or compressed")
-	f.StringVar(&options.Compare, "compare", "bicubic", "`WHAT` is left of the split: bicubic, nearest, a model or nothing")
+	strength := f.Int("strength", 0,
+		"how much a model that restores cleans, `N` from 0 to 100; without it, its own default")
+	f.TextVar(&options.Fields, "fields", fields.Auto,
+		"a video's `SCAN`: auto, progressive, interlaced, tff, bff or telecine")
+	f.StringVar(&options.Compare, "compare", "bicubic",
+		"`WHAT` is left of the split: bicubic, nearest, a model or nothing")
 	f.StringVarP(&options.Device, "device", "g", "auto", "auto, cpu, or a `DEVICE` by number or name")
 	f.StringVar(&options.Kernel, "kernel", "auto", "the `KERNEL`: auto, coopmat, portable, fp8, simd or reference")
 	f.BoolVar(&options.EveryFrame, "every-frame", false, "ignore timestamps: show every frame, as fast as possible")
@@ -72,6 +79,12 @@ func run(args []string) error {
 		return err
 	}
 	options.Source = model.Source(source)
+	if *strength < 0 || *strength > rr.MaxStrength {
+		return fmt.Errorf("%w: --strength %d: give 0 to %d", rr.ErrOption, *strength, rr.MaxStrength)
+	}
+	if f.Changed("strength") {
+		options.Strength = strength
+	}
 	if options.Playlist, err = media.NewPlaylist(f.Args()...); err != nil {
 		return err
 	}
@@ -83,7 +96,10 @@ func run(args []string) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(signalled, func() { stop(); cancel() })
+	context.AfterFunc(signalled, func() {
+		stop()
+		cancel()
+	})
 	return window.Run(ctx, size, options)
 }
 

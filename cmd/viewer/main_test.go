@@ -5,9 +5,11 @@ package main
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"image/draw"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,10 +103,40 @@ func TestTheWindowShowsUpscalesBytes(t *testing.T) {
 func TestAPipeAndASignal(t *testing.T) {
 	workspace(t)
 	d := newDesktop(t)
-	d.launch(must(os.ReadFile("pictures/a.png")), "-g", "cpu", "-n", "model", "--window", "640x480", "--compare", "nothing", "-")
+	picture := must(os.ReadFile("pictures/a.png"))
+	d.launch(picture, "-g", "cpu", "-n", "model", "--window", "640x480", "--compare", "nothing", "-")
 	d.xdotool("windowfocus --sync " + d.window("standard input") + " key i")
 	d.shows("the piped picture", upscaled(t, "pictures/a.png"), image.Pt(272, 208))
 	must(0, d.viewer.Process.Signal(syscall.SIGTERM))
+	if status := d.exit(); status != 0 {
+		t.Errorf("exit %d: %s", status, d.said())
+	}
+}
+
+// The clip is an hour long, and its second half is white.
+func TestAClickOnTheBarSeeks(t *testing.T) {
+	workspace(t)
+	clip := []byte("YUV4MPEG2 W8 H8 F1:1 C444 XCOLORRANGE=FULL\n")
+	for second := range 3600 {
+		luma := bytes.Repeat([]byte{byte(second / 1800 * 255)}, 64)
+		clip = append(clip, slices.Concat([]byte("FRAME\n"), luma, bytes.Repeat([]byte{128}, 128))...)
+	}
+	must(0, os.WriteFile("clip.y4m", clip, 0o600))
+	flat := func(c color.Color) image.Image {
+		img := image.NewNRGBA(image.Rect(0, 0, 4, 4))
+		draw.Draw(img, img.Rect, image.NewUniform(c), image.Point{}, draw.Src)
+		return img
+	}
+	d := newDesktop(t)
+	d.launch(nil, "-g", "cpu", "-n", "model", "--window", "640x480", "--compare", "nothing", "clip.y4m")
+	d.xdotool("windowfocus --sync " + d.window("clip.y4m"))
+	middle := image.Pt(322, 238)
+	d.shows("the start", flat(color.Black), middle)
+	d.xdotool("mousemove 450 455 click 1")
+	d.shows("the second half", flat(color.White), middle)
+	d.xdotool("key Home")
+	d.shows("the start again", flat(color.Black), middle)
+	d.xdotool("key q")
 	if status := d.exit(); status != 0 {
 		t.Errorf("exit %d: %s", status, d.said())
 	}
@@ -121,6 +153,7 @@ func TestItSaysWhyItCannotStart(t *testing.T) {
 		{"", "--help", 0, "--compare"},
 		{"", "pictures", 1, "there is no display"},
 		{"", "--window 5x", 2, "give WxH"},
+		{"", "--strength 101", 2, "give 0 to 100"},
 		{"", "--sauce photo", 2, "unknown flag"},
 		{display, "-g cpu absent.png", 1, "absent.png: no such file"},
 		{display, "-g cpu model", 1, "model: not a picture, a video or a recording"},
@@ -128,7 +161,8 @@ func TestItSaysWhyItCannotStart(t *testing.T) {
 		{display, "-g 99 pictures", 1, `device "99"`},
 	} {
 		cmd := viewerCommand(t, c.display, strings.Fields(c.args)...)
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != c.status || !strings.Contains(string(out), c.message) {
+		out, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != c.status || !strings.Contains(string(out), c.message) {
 			t.Errorf("%s: %v: %s", c.args, cmd.ProcessState, out)
 		}
 	}

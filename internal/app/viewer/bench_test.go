@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"image"
-	"io"
 	"os"
 	"slices"
 	"testing"
@@ -91,10 +90,11 @@ func timeLoop(b *testing.B, driver *program.Driver, src frame.Frame) time.Durati
 		return nil
 	})
 	a = newApp(b.Context(), driver, window, Options{
-		Playlist: must(media.NewPlaylist()), Model: *benchModel, Device: *benchDevice, Compare: compareBicubic, EveryFrame: true,
+		Playlist: must(media.NewPlaylist()), Model: *benchModel, Device: *benchDevice,
+		Compare: compareBicubic, EveryFrame: true,
 		Notify: func(message string) { b.Error(message) },
 	})
-	a.play = func(_ context.Context, _ string, _ io.Reader, emit func(media.Frame) error) (err error) {
+	a.play = func(_ context.Context, _ string, _ media.Options, emit func(media.Frame) error) (err error) {
 		for err == nil {
 			err = emit(media.Frame{Pixels: src, Moving: true})
 		}

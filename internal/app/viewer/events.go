@@ -34,13 +34,16 @@ type Moved struct {
 	Dragging bool
 }
 
+// Pressed says that the button has gone down, where the pointer last moved to.
+type Pressed struct{}
+
 // Scrolled gives the steps of the wheel; positive is away from the user.
 type Scrolled float64
 
 // Dropped gives the paths dropped on the window.
 type Dropped []string
 
-// Key is a character in lower case, or "left", "right", "up", "down" or "escape".
+// Key is a character in lower case, or "left", "right", "up", "down", "home" or "escape".
 type Key string
 
 func (e Resized) apply(a *app) {
@@ -50,12 +53,23 @@ func (e Resized) apply(a *app) {
 }
 
 func (e Moved) apply(a *app) {
-	if e.Dragging {
-		a.view.Pan(e.To.Sub(a.pointer))
-	} else if a.size.X > 1 {
+	from := a.pointer
+	a.pointer = e.To
+	switch {
+	case e.Dragging && a.scrubbing:
+		a.scrub()
+	case e.Dragging:
+		a.view.Pan(e.To.Sub(from))
+	case a.size.X > 1:
 		a.view.SetSplit(float64(e.To.X) / float64(a.size.X))
 	}
-	a.pointer = e.To
+}
+
+func (Pressed) apply(a *app) {
+	a.scrubbing = a.pointer.In(a.hud.barPlace)
+	if a.scrubbing {
+		a.scrub()
+	}
 }
 
 func (e Scrolled) apply(a *app) { a.view.Wheel(float64(e), a.pointer) }

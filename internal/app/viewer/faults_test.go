@@ -37,7 +37,9 @@ func TestEachWaitMayFail(t *testing.T) {
 				countdown.Store(n)
 				met = false
 				s := start(t, Options{Device: device}, failNth(call, &countdown, vk.DeviceLost), path)
-				s.until("it shows the picture or ends", func() bool { return s.over() || bytes.Equal(s.centre(want.Rect.Max).Pix, want.Pix) })
+				s.until("it shows the picture or ends", func() bool {
+					return s.over() || bytes.Equal(s.centre(want.Rect.Max).Pix, want.Pix)
+				})
 				err := s.quit()
 				met = countdown.Load() < 0
 				switch {

@@ -7,7 +7,6 @@ import (
 
 	"twofold/internal/app/viewer/media"
 	"twofold/internal/app/viewer/pace"
-	"twofold/internal/pixels/frame"
 )
 
 // feed is a goroutine that decodes one name of a playlist.
@@ -17,11 +16,17 @@ type feed struct {
 	cancel   context.CancelFunc
 	moving   bool
 	earlier  *feed // was still opening when this one was dropped on the window, and goes on if this one is bad
+
+	seeks            chan seek // has room for one
+	asked            seek
+	answered         int           // the number of the seek that the player's frames come after
+	position, length time.Duration // of the frame on show, or of the seek that is under way
 }
 
 type decoded struct {
 	media.Frame
-	err error
+	seekNumber int
+	err        error
 }
 
 func (f *feed) channel() <-chan decoded {
@@ -57,18 +62,25 @@ func (a *app) openNames(names []string) {
 func (a *app) open(playlist media.Playlist) {
 	a.opening.stop()
 	ctx, cancel := context.WithCancel(a.ctx)
-	f := &feed{playlist: playlist, frames: make(chan decoded, 2), cancel: cancel}
+	f := &feed{playlist: playlist, frames: make(chan decoded, 2), cancel: cancel, seeks: make(chan seek, 1)}
 	a.opening = f
 	a.feeds.Go(func() {
-		send := func(d decoded) error {
+		seekNumber := 0
+		emit := func(frame media.Frame) error {
 			select {
-			case f.frames <- d:
+			case f.frames <- decoded{Frame: frame, seekNumber: seekNumber}:
+			case s := <-f.seeks:
+				seekNumber = s.number
+				return media.Seek{To: s.to}
 			case <-ctx.Done():
 			}
 			return ctx.Err()
 		}
-		if err := a.play(ctx, playlist.Name(), a.Stdin, func(frame media.Frame) error { return send(decoded{Frame: frame}) }); err != nil {
-			_ = send(decoded{err: err})
+		if err := a.play(ctx, playlist.Name(), media.Options{Stdin: a.Stdin, Fields: a.Fields}, emit); err != nil {
+			select {
+			case f.frames <- decoded{err: err}:
+			case <-ctx.Done():
+			}
 		}
 	})
 }
@@ -78,7 +90,8 @@ func (a *app) switchFeed(first decoded) {
 	a.opening = nil
 	if first.err != nil {
 		f.cancel()
-		if a.opening = f.earlier; a.feed == nil && a.opening == nil {
+		a.opening = f.earlier
+		if a.feed == nil && a.opening == nil {
 			a.fail(first.err)
 		} else {
 			a.warn(first.err)
@@ -87,7 +100,8 @@ func (a *app) switchFeed(first decoded) {
 	}
 	a.feed.stop()
 	f.earlier.stop()
-	a.feed, a.playlist, f.moving = f, f.playlist, first.Moving
+	f.moving = first.Moving
+	a.feed, a.playlist = f, f.playlist
 	a.abandonJobs()
 	a.player = pace.Player[media.Frame]{EveryFrame: a.EveryFrame}
 	a.governor = pace.NewGovernor(a.models.costs())
@@ -95,7 +109,7 @@ func (a *app) switchFeed(first decoded) {
 }
 
 func (a *app) wantedFrames() <-chan decoded {
-	if !a.player.Hungry() {
+	if !a.player.Hungry() && !a.feed.seeking() {
 		return nil
 	}
 	return a.feed.channel()
@@ -103,16 +117,23 @@ func (a *app) wantedFrames() <-chan decoded {
 
 func (a *app) receive(d decoded) {
 	if d.err != nil {
+		a.feed.length, a.feed.answered = 0, a.feed.asked.number // it has ended, and takes no more seeks
 		a.fail(d.err)
 		return
 	}
+	if d.seekNumber != a.feed.answered {
+		a.arrive(d.seekNumber)
+	} else if a.feed.seeking() && !a.player.Hungry() {
+		return
+	}
+	a.feed.length = d.Length
 	for _, note := range d.Notes {
 		a.Notify(a.feed.playlist.Title() + ": " + note)
 	}
 	if len(d.Notes) > 0 {
 		a.hud.say(strings.Join(d.Notes, "; "))
 	}
-	a.player.Add(d.Frame, d.Time, frame.PackedBytes(d.Pixels.Format, d.Pixels.Size))
+	a.player.Add(d.Frame, d.Time, d.Bytes())
 	a.player.DropLate(time.Now())
 }
 

@@ -56,7 +56,8 @@ func upscaler(t *testing.T, name string, source rr.Source) *rr.Upscaler {
 
 // upscaled is what the library makes of a picture.
 func upscaled(t *testing.T, name string, source rr.Source, img image.Image) *image.NRGBA {
-	return crop(must(upscaler(t, name, source).Upscale(t.Context(), img)), image.Rectangle{Max: img.Bounds().Max.Mul(2)})
+	large := must(upscaler(t, name, source).Upscale(t.Context(), img))
+	return crop(large, large.Bounds())
 }
 
 func crop(img image.Image, r image.Rectangle) *image.NRGBA {
@@ -87,12 +88,14 @@ var windowSize = image.Pt(300, 260)
 func start(t *testing.T, o Options, prepare func(*session), names ...string) *session {
 	t.Helper()
 	s := &session{T: t, ended: make(chan struct{}), refusals: make(chan error, 4)}
-	driver := must(program.Load(program.Options{Options: vk.Options{Validate: func(message string) { t.Error(message) }, Fail: func(call string) vk.Result {
+	fail := func(call string) vk.Result {
 		if fail := s.fail.Load(); fail != nil {
 			return (*fail)(call)
 		}
 		return vk.Success
-	}}}))
+	}
+	validate := func(message string) { t.Error(message) }
+	driver := must(program.Load(program.Options{Options: vk.Options{Validate: validate, Fail: fail}}))
 	s.window = newFakeWindow(windowSize, s.present)
 	o.Playlist, o.Notify = must(media.NewPlaylist(names...)), s.note
 	if o.Device == "" {

@@ -24,6 +24,8 @@ type hud struct {
 	size    image.Point
 
 	status, help, message *image.RGBA
+	bar                   *image.RGBA     // is repainted with the status
+	barPlace              image.Rectangle // empty while none is shown
 	labels                map[string]*image.RGBA
 	statusUntil           time.Time
 
@@ -33,19 +35,23 @@ type hud struct {
 }
 
 func (h *hud) resize(size image.Point, scale float64) {
-	h.size, h.message = size, nil
-	if scale = min(max(scale, 1), 4); h.painter == nil || h.painter.Scale != scale {
+	h.size = size
+	h.message, h.bar = nil, nil
+	scale = min(max(scale, 1), 4)
+	if h.painter == nil || h.painter.Scale != scale {
 		h.painter, h.labels = overlay.NewPainter(scale), map[string]*image.RGBA{}
 		h.status, h.help = nil, nil
 	}
 }
 
-func (h *hud) say(text string) {
-	h.text, h.failure, h.textUntil, h.message = text, false, time.Now().Add(noticeFor), nil
-}
+func (h *hud) say(text string) { h.setMessage(text, false, noticeFor) }
 
-func (h *hud) complain(err error) {
-	h.text, h.failure, h.textUntil, h.message = err.Error(), true, time.Now().Add(failureFor), nil
+func (h *hud) complain(err error) { h.setMessage(err.Error(), true, failureFor) }
+
+func (h *hud) setMessage(text string, failure bool, stays time.Duration) {
+	h.text, h.failure = text, failure
+	h.textUntil = time.Now().Add(stays)
+	h.message = nil
 }
 
 // idleFor returns how long the panels can stay as they are.
@@ -63,8 +69,14 @@ func (h *hud) idleFor(now time.Time) time.Duration {
 	return idle
 }
 
-// panels lays out the overlay. Left and right name the two sides of the split, unless left is empty.
-func (h *hud) panels(now time.Time, status func() overlay.Status, split int, left, right string) []canvas.Panel {
+// sides names what is left and right of the split, unless left is empty.
+type sides struct {
+	split       int
+	left, right string
+}
+
+// panels lays out the overlay. The bar, the labels and the message stack up from the bottom.
+func (h *hud) panels(now time.Time, status func() overlay.Status, timeline overlay.Timeline, s sides) []canvas.Panel {
 	var panels []canvas.Panel
 	put := func(panel *image.RGBA, x, y int) {
 		panels = append(panels, canvas.Panel{Image: panel, At: image.Pt(x, y)})
@@ -73,15 +85,25 @@ func (h *hud) panels(now time.Time, status func() overlay.Status, split int, lef
 	bottom := h.size.Y - margin
 	if !h.hidden {
 		if h.status == nil || h.outdated && !now.Before(h.statusUntil) {
-			h.status, h.statusUntil, h.outdated = h.painter.Status(status()), now.Add(statusEvery), false
+			h.status, h.bar = h.painter.Status(status()), nil
+			h.statusUntil, h.outdated = now.Add(statusEvery), false
 		}
 		put(h.status, margin, margin)
 	}
-	if !h.hidden && left != "" {
-		l, r := h.label(left), h.label(right)
-		put(l, split-margin-l.Rect.Dx(), bottom-l.Rect.Dy())
-		put(r, split+margin, bottom-r.Rect.Dy())
-		bottom -= l.Rect.Dy() + margin
+	h.barPlace = image.Rectangle{}
+	if !h.hidden && timeline.Length > 0 {
+		if h.bar == nil {
+			h.bar = h.painter.Bar(timeline, h.size.X-2*margin)
+		}
+		h.barPlace = h.bar.Rect.Add(image.Pt(margin, bottom-h.bar.Rect.Dy()))
+		put(h.bar, h.barPlace.Min.X, h.barPlace.Min.Y)
+		bottom = h.barPlace.Min.Y - margin
+	}
+	if !h.hidden && s.left != "" {
+		left, right := h.label(s.left), h.label(s.right)
+		put(left, s.split-margin-left.Rect.Dx(), bottom-left.Rect.Dy())
+		put(right, s.split+margin, bottom-right.Rect.Dy())
+		bottom -= left.Rect.Dy() + margin
 	}
 	if h.helping {
 		if h.help == nil {
@@ -92,13 +114,18 @@ func (h *hud) panels(now time.Time, status func() overlay.Status, split int, lef
 	}
 	if !now.Before(h.textUntil) {
 		h.text = ""
-	} else {
-		if h.message == nil {
-			h.message = h.painter.Message(h.text, h.failure, h.size.X-2*margin)
-		}
-		put(h.message, (h.size.X-h.message.Rect.Dx())/2, bottom-h.message.Rect.Dy())
+		return panels
 	}
+	if h.message == nil {
+		h.message = h.painter.Message(h.text, h.failure, h.size.X-2*margin)
+	}
+	put(h.message, (h.size.X-h.message.Rect.Dx())/2, bottom-h.message.Rect.Dy())
 	return panels
+}
+
+// shareOfBar returns how far along the bar the pointer is, from 0 to 1.
+func (h *hud) shareOfBar(pointer image.Point) float64 {
+	return h.painter.ShareOfBar(h.barPlace.Dx(), pointer.X-h.barPlace.Min.X)
 }
 
 func (h *hud) label(text string) *image.RGBA {

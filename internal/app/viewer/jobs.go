@@ -23,10 +23,11 @@ const maxJobs = 3
 // job is one frame on its way to the screen. Until it is done, its goroutine owns the fields from shot on.
 type job struct {
 	pace.Cue[media.Frame]
-	playlist     media.Playlist
-	model, rival *media.Model // rival is the model left of the split, if any
-	source       model.Source
-	level        int // the governor's, or -1
+	playlist                media.Playlist
+	model, rival            *media.Model // rival is the model left of the split, if any
+	source                  model.Source
+	strength, rivalStrength int
+	level                   int // the governor's, or -1
 
 	cancel          context.CancelFunc
 	done, abandoned bool
@@ -110,15 +111,22 @@ func (a *app) show(j *job, now time.Time) {
 		a.spare = append(a.spare, a.shown.shot)
 	}
 	a.shown, a.dirty = j, true
-	a.view.SetPicture(j.Frame.Pixels.Size.Mul(2))
+	a.view.SetPicture(j.Frame.ShownSize())
+	if !a.feed.seeking() {
+		a.feed.position = j.Frame.Position
+	}
 	a.player.Shown(j.Cue, now)
 	a.hud.outdated = true
 	a.recordShown()
 }
 
 func (a *app) start(cue pace.Cue[media.Frame]) {
-	j := &job{Cue: cue, playlist: a.feed.playlist, rival: a.models.named(a.compare), source: cmp.Or(a.source, cue.Frame.Hint)}
+	j := &job{Cue: cue, playlist: a.feed.playlist, source: cmp.Or(a.source, cue.Frame.Hint)}
 	j.model, j.level = a.modelFor(cue.Frame)
+	j.strength = a.strengthFor(j.model, cue.Frame)
+	if j.rival = a.models.named(a.compare); j.rival != nil {
+		j.rivalStrength = a.strengthFor(j.rival, cue.Frame)
+	}
 	j.shot = a.takeShot()
 	ctx, cancel := context.WithCancel(a.ctx)
 	j.cancel = cancel
@@ -173,7 +181,8 @@ func (a *app) abandonJobs() {
 // concurrency is one where overlapping would hide little, and would only make each frame later.
 func (a *app) concurrency() int {
 	const slow = 25 * time.Millisecond
-	if a.choice.Device.Index != a.screenIndex || a.player.Cost > slow {
+	isSequence := a.shown != nil && a.shown.model.Temporal // each frame needs the one before
+	if a.choice.Device.Index != a.screenIndex || a.player.Cost > slow || isSequence {
 		return 1
 	}
 	return maxJobs

@@ -3,6 +3,7 @@ package viewer
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"twofold/internal/app/viewer/overlay"
 	"twofold/internal/network/model"
@@ -19,17 +20,22 @@ var bindings = []struct {
 	{row("pointer", "move the split"), nil},
 	{row("drag", "pan"), nil},
 	{row("wheel  +  -", "zoom"), actions{"+": zoom(1), "=": zoom(1), "-": zoom(-1)}},
-	{row("1  0", "1:1; fit the window"), actions{"1": func(a *app) { a.view.Actual() }, "0": func(a *app) { a.view.Fit() }}},
+	{row("1  0", "1:1; fit the window"), actions{"1": actualSize, "0": fitWindow}},
 	{row("space", "pause"), actions{" ": (*app).togglePause}},
-	{row("←  →", "step through frames, or pictures"), actions{"left": func(a *app) { a.step(-1) }, "right": func(a *app) { a.step(1) }}},
-	{row("↑  ↓", "step through files"), actions{"up": func(a *app) { a.stepFile(-1) }, "down": func(a *app) { a.stepFile(1) }}},
+	{row("←  →", "step through frames, or pictures"), actions{"left": stepBy(-1), "right": stepBy(1)}},
+	{row("j  l", "seek by ten seconds"), actions{"j": seekBy(-10 * time.Second), "l": seekBy(10 * time.Second)}},
+	{row("[  ]  home", "seek by a minute; to the start"), actions{
+		"[": seekBy(-time.Minute), "]": seekBy(time.Minute), "home": func(a *app) { a.seekTo(0) },
+	}},
+	{row("↑  ↓", "step through files"), actions{"up": stepFileBy(-1), "down": stepFileBy(1)}},
 	{row("c", "compare with bicubic, nearest, a model, nothing"), actions{"c": (*app).nextComparison}},
 	{row("m  a", "next model; choose it automatically"), actions{"m": (*app).nextModel, "a": (*app).automaticModel}},
+	{row(",  .", "restore less; more"), actions{",": changeStrength(-10), ".": changeStrength(10)}},
 	{row("t", "next source hint"), actions{"t": (*app).nextSource}},
 	{row("s", "save the frame"), actions{"s": (*app).save}},
 	{row("r", "start or stop a recording"), actions{"r": (*app).toggleRecording}},
 	{row("f", "full screen"), actions{"f": func(a *app) { a.window.ToggleFullScreen() }}},
-	{row("i  h", "show the overlay; show the keys"), actions{"i": func(a *app) { a.hud.hidden = !a.hud.hidden }, "h": toggleHelp, "?": toggleHelp}},
+	{row("i  h", "show the overlay; show the keys"), actions{"i": toggleOverlay, "h": toggleHelp, "?": toggleHelp}},
 	{row("q  esc", "quit"), actions{"q": func(a *app) { a.stop(nil) }, "escape": (*app).escape}},
 }
 
@@ -43,6 +49,16 @@ func helpRows() (rows []overlay.Row) {
 }
 
 func zoom(steps float64) func(*app) { return func(a *app) { a.view.Wheel(steps, a.size.Div(2)) } }
+
+func actualSize(a *app) { a.view.Actual() }
+
+func fitWindow(a *app) { a.view.Fit() }
+
+func stepBy(frames int) func(*app) { return func(a *app) { a.step(frames) } }
+
+func stepFileBy(files int) func(*app) { return func(a *app) { a.stepFile(files) } }
+
+func toggleOverlay(a *app) { a.hud.hidden = !a.hud.hidden }
 
 func toggleHelp(a *app) { a.hud.helping = !a.hud.helping }
 
@@ -86,14 +102,15 @@ func (a *app) stepFile(by int) {
 
 func (a *app) nextComparison() {
 	all := []string{compareBicubic, compareNearest}
-	for _, m := range a.models {
+	for _, m := range a.models.forSingleFrames() {
 		all = append(all, m.Name)
 	}
 	if a.shown != nil {
 		a.shown.rival = nil // its layer is free for a filter
 	}
 	a.governor.Forgive()
-	if a.compare = after(append(all, compareNothing), a.compare); a.models.named(a.compare) != nil {
+	a.compare = after(append(all, compareNothing), a.compare)
+	if a.models.named(a.compare) != nil {
 		a.redo()
 	}
 }
@@ -102,7 +119,7 @@ func (a *app) nextModel() {
 	if a.named == nil && a.shown != nil {
 		a.named = a.shown.model
 	}
-	a.named = after(a.models, a.named)
+	a.named = after(a.models.forSingleFrames(), a.named)
 	a.hud.say("Model: " + modelTitle(a.named))
 	a.redo()
 }
@@ -117,6 +134,19 @@ func (a *app) nextSource() {
 	a.source = (a.source + 1) % model.Sources
 	a.hud.say(fmt.Sprint("Source hint: ", rr.Source(a.source)))
 	a.redo()
+}
+
+func changeStrength(by int) func(*app) {
+	return func(a *app) {
+		if a.shown == nil || !a.shown.model.HasStrength() {
+			a.hud.say("This model has no strength")
+			return
+		}
+		strength := a.strengthFor(a.shown.model, a.shown.Frame) + by
+		a.Strength = new(min(max(strength, 0), model.MaxStrength))
+		a.hud.say(fmt.Sprint("Strength: ", *a.Strength))
+		a.redo()
+	}
 }
 
 // redo upscales the frame on show again, with new settings.

@@ -10,12 +10,15 @@ import (
 	"twofold/rr/weights"
 )
 
-// models is the built-in models, from the quickest to the sharpest, and then the user's files.
+// governed names the models that are chosen automatically, from the quickest to the sharpest.
+var governed = []string{"fast", "default", "best"}
+
+// models is those, then the other built-in ones, and then the user's files.
 type models []*media.Model
 
 // loadModels loads the built-in models and the named ones.
 func loadModels(read func(name string) ([]byte, error), names ...string) (all models, err error) {
-	for _, name := range append(weights.Names(), names...) {
+	for _, name := range slices.Concat(governed, weights.Names(), names) {
 		if name == "" || all.named(name) != nil {
 			continue
 		}
@@ -40,9 +43,14 @@ func (all models) named(name string) *media.Model {
 	return nil
 }
 
-// costs returns the work of each built-in model, for the governor.
+// forSingleFrames leaves out the temporal models, which only a recording of theirs can feed.
+func (all models) forSingleFrames() models {
+	return slices.DeleteFunc(slices.Clone(all), func(m *media.Model) bool { return m.Temporal })
+}
+
+// costs returns the work of each governed model.
 func (all models) costs() []float64 {
-	costs := make([]float64, len(weights.Names()))
+	costs := make([]float64, len(governed))
 	for i := range costs {
 		for _, stage := range plan.NewPass(all[i].Model, plan.Form{Format: frame.RGBA8}, image.Pt(64, 64)).Stages {
 			costs[i] += float64(stage.MACs)
@@ -64,4 +72,15 @@ func (a *app) modelFor(f media.Frame) (m *media.Model, level int) {
 		return a.models[a.governor.Level()], a.governor.Level()
 	}
 	return a.models.named("default"), -1
+}
+
+// strengthFor returns the strength with which a model runs on a frame.
+func (a *app) strengthFor(m *media.Model, f media.Frame) int {
+	switch {
+	case a.Strength != nil:
+		return *a.Strength
+	case m == f.Model:
+		return f.Strength
+	}
+	return m.DefaultStrength
 }

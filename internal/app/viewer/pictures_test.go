@@ -112,8 +112,10 @@ func TestSavingAndRecording(t *testing.T) {
 	s.shows("the dropped file", upscaled(t, "default", rr.SourceAuto, opaque))
 	must(0, s.quit()) // which ends the recording
 
-	for name, want := range map[string]image.Image{"twofold-001.png": translucent, "twofold-002.png": must(upscaler(t, "default", 0).Upscale(t.Context(), translucent))} {
-		if got, _ := must(imagefile.Load(filepath.Join(folder, name))).(*image.NRGBA); !bytes.Equal(got.Pix, want.(*image.NRGBA).Pix) {
+	large := must(upscaler(t, "default", 0).Upscale(t.Context(), translucent))
+	for name, want := range map[string]image.Image{"twofold-001.png": translucent, "twofold-002.png": large} {
+		got, _ := must(imagefile.Load(filepath.Join(folder, name))).(*image.NRGBA)
+		if !bytes.Equal(got.Pix, want.(*image.NRGBA).Pix) {
 			t.Errorf("%s has other bytes", name)
 		}
 	}

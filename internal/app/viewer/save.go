@@ -11,7 +11,6 @@ import (
 	"twofold/internal/media/atomicfile"
 	"twofold/internal/media/imagefile"
 	"twofold/internal/network/model"
-	"twofold/internal/pixels/frame"
 	"twofold/replay"
 	"twofold/rr"
 )
@@ -34,10 +33,17 @@ func (a *app) write(work func() (notice string, err error), then func()) {
 		if err != nil {
 			a.lost.Store(true)
 			a.Notify(err.Error())
-			return func() { then(); a.hud.complain(err) }
+		} else {
+			a.Notify(notice)
 		}
-		a.Notify(notice)
-		return func() { then(); a.hud.say(notice) }
+		return func() {
+			then()
+			if err != nil {
+				a.hud.complain(err)
+			} else {
+				a.hud.say(notice)
+			}
+		}
 	})
 }
 
@@ -62,11 +68,12 @@ const recordingBacklog = 256 << 20
 type recorder struct {
 	model           *media.Model
 	wrap            bool
-	queue           chan media.Frame // with Hint set to the one that was used
+	queue           chan media.Frame // with the Hint and the Strength that were used
 	frames, skipped int
 
-	lastPixel  *byte // so that showing a frame again does not record it again
-	lastSource model.Source
+	lastPixel    *byte // so that showing a frame again does not record it again
+	lastSource   model.Source
+	lastStrength int
 }
 
 func (a *app) toggleRecording() {
@@ -75,7 +82,7 @@ func (a *app) toggleRecording() {
 		return
 	}
 	f := a.shown.Frame
-	room := min(recordingBacklog/frame.PackedBytes(f.Pixels.Format, f.Pixels.Size)+1, 256)
+	room := min(recordingBacklog/f.Bytes()+1, 256)
 	r := &recorder{model: a.shown.model, wrap: f.Wrap, queue: make(chan media.Frame, room)}
 	options := rr.Options{ModelData: r.model.File, Device: a.choice.Device.ID(), Kernel: a.choice.Variant.Name}
 	if r.wrap {
@@ -83,7 +90,8 @@ func (a *app) toggleRecording() {
 	}
 	path := a.freeName(".rec")
 	a.write(func() (string, error) {
-		err := atomicfile.Write(path, func(w io.Writer) error { return r.run(context.WithoutCancel(a.ctx), w, options) })
+		ctx := context.WithoutCancel(a.ctx) // quitting finishes the recording
+		err := atomicfile.Write(path, func(w io.Writer) error { return r.run(ctx, w, options) })
 		if err != nil {
 			return "", err
 		}
@@ -103,9 +111,13 @@ func (r *recorder) run(ctx context.Context, w io.Writer, options rr.Options) err
 		return err
 	}
 	for f := range r.queue {
-		if f.Alpha {
+		out.SetStrength(f.Strength)
+		switch {
+		case r.model.Temporal:
+			err = out.AddRendered(ctx, f.Link.Rendered)
+		case f.Alpha:
 			err = out.AddImage(ctx, f.Raster().Image(), rr.Source(f.Hint))
-		} else {
+		default:
 			err = out.AddFrame(ctx, f.Pixels, rr.Source(f.Hint))
 		}
 		if err != nil {
@@ -118,17 +130,18 @@ func (r *recorder) run(ctx context.Context, w io.Writer, options rr.Options) err
 
 func (a *app) recordShown() {
 	r, f := a.record, a.shown.Frame
-	f.Hint = a.shown.source
+	f.Hint, f.Strength = a.shown.source, a.shown.strength
 	switch pixel := &f.Pixels.Planes[0].Pix[0]; {
 	case r == nil:
 	case a.shown.model != r.model || f.Wrap != r.wrap:
 		a.stopRecording()
-	case pixel == r.lastPixel && f.Hint == r.lastSource:
+	case pixel == r.lastPixel && f.Hint == r.lastSource && f.Strength == r.lastStrength:
 	case len(r.queue) == cap(r.queue):
 		r.skipped++
 	default:
 		r.queue <- f
-		r.frames, r.lastPixel, r.lastSource = r.frames+1, pixel, f.Hint
+		r.frames++
+		r.lastPixel, r.lastSource, r.lastStrength = pixel, f.Hint, f.Strength
 	}
 }
 

@@ -30,6 +30,9 @@ func (a *app) status() overlay.Status {
 	if j.level >= 0 {
 		model += " (automatic)"
 	}
+	if j.model.HasStrength() {
+		model += fmt.Sprint(", strength ", j.strength)
+	}
 	size := j.Frame.Pixels.Size
 	s.Rows = append(s.Rows, row("Model", model), row("Source", rr.Source(j.source).String()),
 		row("Size", fmt.Sprintf("%d×%d → %d×%d at %.0f%%", size.X, size.Y, 2*size.X, 2*size.Y, 100*a.view.Zoom())))
@@ -41,7 +44,8 @@ func (a *app) status() overlay.Status {
 	case a.player.Paused():
 		s.Headline, s.Aside = "Paused", fmt.Sprintf("frame %d", j.Frame.Index+1)
 	default:
-		s.Headline, s.Aside = fmt.Sprintf("%.1f fps", a.player.Meter.Rate()), fmt.Sprintf("%d dropped", a.player.Dropped)
+		s.Headline = fmt.Sprintf("%.1f fps", a.player.Meter.Rate())
+		s.Aside = fmt.Sprintf("%d dropped", a.player.Dropped)
 	}
 	if a.record != nil {
 		s.Aside, s.Alarm = fmt.Sprintf("● recording, %d frames", a.record.frames), true

@@ -3,6 +3,7 @@ package viewer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"sync"
 
@@ -10,10 +11,12 @@ import (
 	"twofold/internal/app/viewer/media"
 	"twofold/internal/app/viewer/overlay"
 	"twofold/internal/engine"
+	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 	"twofold/internal/pixels/raster"
 	"twofold/internal/vulkan/staging"
+	"twofold/rr"
 )
 
 // engines keeps an engine for each model that has been shown. It is safe for concurrent use.
@@ -60,32 +63,45 @@ func (all *engines) fill(ctx context.Context, j *job) error {
 		return err
 	}
 	if j.rival != nil {
-		stages, err := all.upscale(ctx, j, j.rival, canvas.Other)
+		stages, err := all.upscale(ctx, j, j.rival, j.rivalStrength, canvas.Other)
 		if err != nil {
 			return err
 		}
 		j.rivalCost = overlay.Total(stages)
 	}
 	var err error
-	j.stages, err = all.upscale(ctx, j, j.model, canvas.Ours)
+	j.stages, err = all.upscale(ctx, j, j.model, j.strength, canvas.Ours)
 	return err
 }
 
 // upscale fills one layer of a job's shot, and its input.
-func (all *engines) upscale(ctx context.Context, j *job, m *media.Model, layer canvas.Layer) ([]overlay.Stage, error) {
+func (all *engines) upscale(
+	ctx context.Context, j *job, m *media.Model, strength int, layer canvas.Layer,
+) ([]overlay.Stage, error) {
 	e, err := all.of(m)
 	if err != nil {
 		return nil, err
 	}
 	var timings engine.Timings
 	task := engine.Task{
-		Parameters: model.Parameters{Source: j.source, Strength: m.DefaultStrength},
+		Parameters: model.Parameters{Source: j.source, Strength: strength},
 		Wrap:       j.Frame.Wrap,
 		Timings:    &timings,
 	}
-	if j.Frame.Alpha {
+	switch {
+	case j.Frame.Alpha:
 		err = upscaleWithAlpha(ctx, e, task, j.Frame, j.shot.Screen(layer))
-	} else {
+	case m.Temporal && m == j.Frame.Model:
+		task.Screen = j.shot.Screen(layer)
+		err = j.Frame.Link.Run(func(f rr.Rendered, history *backend.History) error {
+			task.Src, task.Motion, task.Depth = f.Colour, f.Motion, f.Depth
+			task.Jitter, task.Reset, task.Debug = f.Jitter, f.Reset, f.Debug
+			task.History = history
+			return e.Run(ctx, task)
+		})
+	case m.Temporal:
+		err = fmt.Errorf("%s is a temporal model, which plays only as part of a recording", modelTitle(m))
+	default:
 		task.Src = j.Frame.Pixels
 		task.Screen = j.shot.Screen(layer)
 		err = e.Run(ctx, task)
@@ -99,13 +115,16 @@ func (all *engines) upscale(ctx context.Context, j *job, m *media.Model, layer c
 }
 
 // upscaleWithAlpha goes through the host, which has to put colour and alpha together.
-func upscaleWithAlpha(ctx context.Context, e *engine.Engine, task engine.Task, f media.Frame, screen *staging.Screen) error {
-	doubled, err := raster.Double(f.Raster(), true, task.Wrap, func(dst, src frame.Frame, converter frame.Converter) error {
+func upscaleWithAlpha(
+	ctx context.Context, e *engine.Engine, task engine.Task, f media.Frame, screen *staging.Screen,
+) error {
+	network := func(dst, src frame.Frame, converter frame.Converter) error {
 		task.Src = src
 		task.Dst = dst
 		task.Pixels = converter
 		return e.Run(ctx, task)
-	})
+	}
+	doubled, err := raster.Double(f.Raster(), true, task.Wrap, network)
 	if err != nil {
 		return err
 	}

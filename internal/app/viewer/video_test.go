@@ -8,12 +8,17 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"twofold/internal/app/viewer/media"
+	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
+	"twofold/replay"
 	"twofold/rr"
 )
 
@@ -22,7 +27,7 @@ func clipFrame(i int) *image.NRGBA { return noise(byte(i%5), 12, 8, true) }
 // clip plays without end, in place of any name.
 func clip(interval time.Duration) func(*session) {
 	return func(s *session) {
-		s.app.play = func(_ context.Context, _ string, _ io.Reader, emit func(media.Frame) error) (err error) {
+		s.app.play = func(_ context.Context, _ string, _ media.Options, emit func(media.Frame) error) (err error) {
 			for i := 0; err == nil; i++ {
 				pixels := frame.Packed(frame.RGBA8, image.Pt(12, 8), clipFrame(i).Pix)
 				err = emit(media.Frame{Pixels: pixels, Moving: true, Index: i, Time: time.Duration(i) * interval})
@@ -49,7 +54,8 @@ func TestPausingAndStepping(t *testing.T) {
 		at += step
 		s.shows(fmt.Sprint("frame ", at), upscaled(t, "fast", rr.SourceAuto, clipFrame(at)))
 	}
-	if got := ask(s, (*app).status); got.Headline != "Paused" || got.Aside != fmt.Sprint("frame ", at+1) || len(got.Stages) != 3 {
+	got := ask(s, (*app).status)
+	if got.Headline != "Paused" || got.Aside != fmt.Sprint("frame ", at+1) || len(got.Stages) != 3 {
 		t.Errorf("at frame %d the overlay says %+v", at, got)
 	}
 	s.send(Key(" "))
@@ -92,7 +98,8 @@ func TestVideoColours(t *testing.T) {
 		{"W6 H4 C444 XCOLORRANGE=FULL", 24, 24, []byte{150}, []byte{44}, []byte{21}, color.NRGBA{0, 255, 1, 255}},
 		{"W1280 H1 C422p10", 1280, 640, []byte{111, 0}, []byte{80, 3}, []byte{225, 1}, color.NRGBA{0, 0, 191, 255}},
 	} {
-		y4m := fmt.Sprintf("YUV4MPEG2 %s F25:1\nFRAME\n%s%s%s", c.header, bytes.Repeat(c.y, c.luma), bytes.Repeat(c.cb, c.chroma), bytes.Repeat(c.cr, c.chroma))
+		y4m := fmt.Sprintf("YUV4MPEG2 %s F25:1\nFRAME\n%s%s%s", c.header,
+			bytes.Repeat(c.y, c.luma), bytes.Repeat(c.cb, c.chroma), bytes.Repeat(c.cr, c.chroma))
 		o := Options{Stdin: bytes.NewBufferString(y4m), Device: "cpu"}
 		if c.chroma == 6 {
 			o.Device = "" // one goes straight from the arena
@@ -112,7 +119,8 @@ func TestVideoLooksTheSameFromEitherDevice(t *testing.T) {
 	samples := noise(1, size.X, size.Y, false).Pix[:size.X*size.Y+2*(size.X/2+1)*(size.Y/2+1)]
 	y4m := fmt.Sprintf("YUV4MPEG2 W%d H%d F25:1 C420jpeg\nFRAME\n%s", size.X, size.Y, samples)
 	screen := func(device string, split int) *image.NRGBA {
-		s := start(t, Options{Stdin: bytes.NewBufferString(y4m), Device: device, Compare: compareBicubic}, nil, media.Stdin)
+		o := Options{Stdin: bytes.NewBufferString(y4m), Device: device, Compare: compareBicubic}
+		s := start(t, o, nil, media.Stdin)
 		s.until("a frame is up", func() bool { return ask(s, shownIndex) == 0 })
 		s.send(Resized{image.Pt(640, 20), 1}, Moved{To: image.Pt(split, 0)}, Resized{image.Pt(640, 22), 1})
 		s.until("it is drawn", func() bool { return s.screen.Load() != nil && s.screen.Load().Rect.Dy() == 22 })
@@ -124,4 +132,98 @@ func TestVideoLooksTheSameFromEitherDevice(t *testing.T) {
 			t.Errorf("%s: what stayed on the device is %d levels from what the CPU made", side, far)
 		}
 	}
+}
+
+// The clip has a frame a second for five minutes. Its pixels are three times as wide as high, and it is brighter at
+// the right.
+func TestVideoSeeksAndHasItsTrueShape(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "clip.y4m")
+	row := append(bytes.Repeat([]byte{0}, 8), bytes.Repeat([]byte{255}, 8)...)
+	picture := "FRAME\n" + strings.Repeat(string(row), 8) + strings.Repeat("\x80", 2*16*8)
+	stream := "YUV4MPEG2 W16 H8 F1:1 A3:1 C444 XCOLORRANGE=FULL\n" + strings.Repeat(picture, 300)
+	must(0, os.WriteFile(path, []byte(stream), 0o600))
+	s := start(t, Options{Model: "fast", Device: "cpu"}, nil, path)
+	s.until("it is drawn 96 pixels wide", func() bool {
+		shown := s.centre(image.Pt(98, 2))
+		return shown.NRGBAAt(1, 0).R < 9 && shown.NRGBAAt(96, 0).R > 246 && shown.NRGBAAt(97, 0).R == 24
+	})
+
+	s.send(Key(" "))
+	for _, c := range []struct {
+		keys []Event
+		want int
+	}{
+		{[]Event{Key("home"), Key("]"), Key("l"), Key("l")}, 80},
+		{[]Event{Key("j")}, 70},
+		{[]Event{Key("["), Key("[")}, 0},
+		{slices.Repeat([]Event{Key("]")}, 9), 299},
+	} {
+		s.send(c.keys...)
+		s.until(fmt.Sprint("it shows frame ", c.want), func() bool { return ask(s, shownIndex) == c.want })
+	}
+
+	s.send(Key("i"))
+	barPlace := func(a *app) image.Rectangle { return a.hud.barPlace }
+	s.until("the bar is up", func() bool { return !ask(s, barPlace).Empty() })
+	bar := ask(s, barPlace)
+	middle := bar.Min.Add(bar.Size().Div(2))
+	s.send(Moved{To: middle}, Pressed{})
+	s.until("a click seeks", func() bool { return ask(s, shownIndex) == 150 })
+	s.send(Moved{To: image.Pt(0, 0), Dragging: true})
+	s.until("a drag seeks", func() bool { return ask(s, shownIndex) == 0 })
+	if !ask(s, func(a *app) bool { return a.player.Paused() }) {
+		t.Error("seeking ended the pause")
+	}
+}
+
+func TestATemporalRecordingShowsTheLibrarysBytes(t *testing.T) {
+	const path = "../../../replay/testdata/temporal.rec"
+	r := must(replay.NewReader(bytes.NewReader(must(os.ReadFile(path))), rr.DefaultMaxPixels))
+	options := r.Options()
+	options.Device = "cpu"
+	sequence := must(rr.NewSequence(t.Context(), options))
+	defer sequence.Close()
+	var want []*image.NRGBA
+	for pixels, _, err := r.Next(); err == nil && len(want) < 3; pixels, _, err = r.Next() {
+		large := image.NewNRGBA(image.Rectangle{Max: pixels.Size.Mul(2)})
+		must(0, sequence.Upscale(t.Context(), frame.Packed(frame.RGBA8, large.Rect.Max, large.Pix), r.Rendered()))
+		want = append(want, large)
+	}
+
+	s := start(t, Options{Device: "cpu", EveryFrame: true}, nil, path)
+	s.until("it plays", func() bool { return ask(s, shownIndex) >= 0 })
+	s.send(Key(" "))
+	s.until("it has stepped to the third frame", func() bool {
+		at := ask(s, func(a *app) int {
+			if len(a.jobs) == 0 && shownIndex(a) != 2 {
+				a.step(1)
+			}
+			return shownIndex(a)
+		})
+		return at == 2
+	})
+	s.shows("the third frame", want[2])
+	s.send(Key("left"))
+	s.shows("the second frame", want[1])
+}
+
+func TestStrengthIsSetByFlagAndKeys(t *testing.T) {
+	m := model.Random(7, 1, "")
+	m.Layers[0].Strength = slices.Repeat([]float32{1.0 / 128}, model.Channels)
+	file, small := must(m.Marshal()), noise(6, 12, 8, true)
+	at := func(strength int) *image.NRGBA {
+		u := must(rr.New(t.Context(), rr.Options{ModelData: file, Strength: &strength, Device: "cpu"}))
+		defer u.Close()
+		large := must(u.Upscale(t.Context(), small))
+		return crop(large, large.Bounds())
+	}
+	if distance(at(85), at(100)) == 0 {
+		t.Fatal("the strength changes nothing")
+	}
+	s := start(t, Options{Model: "fast", Strength: new(85), Device: "cpu"}, func(s *session) {
+		s.app.readModel = func(string) ([]byte, error) { return file, nil }
+	}, saved(t.TempDir(), "a.png", small))
+	s.shows("strength 85", at(85))
+	s.send(Key("."), Key("."))
+	s.shows("strength 100", at(100))
 }

@@ -19,6 +19,7 @@ import (
 	"twofold/internal/app/viewer/pace"
 	"twofold/internal/app/viewer/view"
 	"twofold/internal/engine"
+	"twofold/internal/media/video/fields"
 	"twofold/internal/network/model"
 	"twofold/internal/vulkan/program"
 	"twofold/rr/weights"
@@ -41,6 +42,8 @@ type Options struct {
 
 	Model          string // empty for default on pictures, and the best that keeps up on video
 	Source         model.Source
+	Strength       *int // nil for a recording's own, or else the model's default
+	Fields         fields.Choice
 	Device, Kernel string
 	Compare        string // bicubic, nearest, nothing or a model
 	EveryFrame     bool   // as fast as possible, dropping none
@@ -52,7 +55,7 @@ type Options struct {
 
 // sources is where frames and models come from.
 type sources struct {
-	play      func(ctx context.Context, name string, stdin io.Reader, emit func(media.Frame) error) error
+	play      func(ctx context.Context, name string, o media.Options, emit func(media.Frame) error) error
 	readModel func(name string) ([]byte, error)
 }
 
@@ -72,6 +75,7 @@ type app struct {
 	screenLosses int
 
 	size, pointer image.Point
+	scrubbing     bool // the button went down on the bar
 	view          view.View
 	hud           hud
 	dirty         bool
@@ -106,8 +110,14 @@ func Run(ctx context.Context, driver *program.Driver, window Window, options Opt
 
 func newApp(ctx context.Context, driver *program.Driver, window Window, options Options) *app {
 	a := &app{
-		Options: options, sources: sources{media.Play, weights.Read}, driver: driver, window: window,
-		reports: make(chan func(), maxJobs), playlist: options.Playlist, compare: options.Compare, source: options.Source,
+		Options:  options,
+		sources:  sources{media.Play, weights.Read},
+		driver:   driver,
+		window:   window,
+		reports:  make(chan func(), maxJobs),
+		playlist: options.Playlist,
+		compare:  options.Compare,
+		source:   options.Source,
 	}
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
 	a.view.SetSplit(0.5)
@@ -195,7 +205,8 @@ func (a *app) stop(err error) { a.cancel(err) }
 
 func (a *app) loop() {
 	timer := time.NewTimer(0)
-	for a.dirty = true; a.ctx.Err() == nil; {
+	a.dirty = true
+	for a.ctx.Err() == nil {
 		var wait time.Duration
 		switch {
 		case !a.canvas.Lost():
@@ -262,13 +273,13 @@ func (a *app) draw() bool {
 	scene := canvas.Scene{Zoom: a.view.Zoom(), Origin: a.view.Origin(), Point: a.hud.painter.Pixels(1)}
 	var left, right string
 	if a.shown != nil {
-		scene.Shot = a.shown.shot
+		scene.Shot, scene.Size = a.shown.shot, a.shown.Frame.ShownSize()
 		scene.Left, left = a.shown.left(a.compare)
 		if left != "" {
 			scene.Split, right = a.view.Split(), modelLabel(a.shown.model)
 		}
 	}
-	scene.Panels = a.hud.panels(time.Now(), a.status, scene.Split, left, right)
+	scene.Panels = a.hud.panels(time.Now(), a.status, a.timeline(), sides{scene.Split, left, right})
 	drawn, err := a.canvas.Draw(a.ctx, a.size, &scene)
 	if err != nil {
 		a.screenFailed(err)

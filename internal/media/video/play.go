@@ -1,6 +1,7 @@
 package video
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -19,10 +20,11 @@ type Picture struct {
 	Pixels frame.Frame // the caller's to keep
 	Aspect ratio.Ratio // of a pixel
 	Time   time.Duration
+	Number int // counted from 0; an estimate from its time
 	Notes  []string // what the user should know about how the clip is read; each comes once
 }
 
-// Player gives a clip's pictures at once, and from any time. Only Duration may be called beside its other methods.
+// Player gives a clip's pictures at once, and from any time.
 type Player struct {
 	clip    *Clip
 	choice  fields.Choice
@@ -38,6 +40,7 @@ type Player struct {
 
 // Play starts at the beginning. Ending ctx ends any child process.
 func (c *Clip) Play(ctx context.Context, choice fields.Choice) (*Player, error) {
+	choice = cmp.Or(choice, fields.Auto)
 	p := &Player{clip: c, choice: choice, session: ffmpeg.NewSession(ctx), noted: map[string]bool{}}
 	if c.file == nil && choice == fields.Auto && !c.y4m.Interlaced {
 		p.choice = fields.AsProgressive
@@ -113,7 +116,12 @@ func (p *Player) Next() (Picture, error) {
 	if err != nil {
 		return Picture{}, err
 	}
-	picture := Picture{Pixels: rr.NewFrame(c.Colour.format(p.frames.samples), c.Size), Aspect: c.Aspect, Time: c.time}
+	picture := Picture{
+		Pixels: rr.NewFrame(c.Colour.format(p.frames.samples), c.Size),
+		Aspect: c.Aspect,
+		Time:   c.time,
+		Number: int(c.rate.Inverse().Ticks(max(c.time, 0))),
+	}
 	if x := p.finishedIndex(); x != nil {
 		picture.Aspect = x.Shapes.at(c.time, c.Aspect)
 	}

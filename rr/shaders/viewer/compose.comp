@@ -10,7 +10,7 @@ layout(binding = 2) readonly buffer Right { uint right[]; };
 layout(binding = 3) readonly buffer Panels { uint panels[]; };
 layout(push_constant) uniform Push {
 	ivec2 windowSize, pictureSize, origin;
-	float footprint; // picture pixels a window pixel
+	vec2 footprint;  // picture pixels a window pixel
 	int split;
 	int point;       // window pixels a point
 	uint blueFirst;
@@ -34,7 +34,7 @@ vec4 premultiplied(ivec2 at, int x, int y) {
 
 vec4 mean(ivec2 at, vec2 from, vec2 to) {
 	if (all(lessThanEqual(to, floor(from) + 1))) return premultiplied(at, int(from.x), int(from.y));
-	int stride = int(ceil(footprint / MAX_TAPS));
+	int stride = int(ceil(max(footprint.x, footprint.y) / MAX_TAPS));
 	vec4 sum = vec4(0);
 	float area = 0;
 	for (int y = int(from.y); y < to.y; y += stride) {

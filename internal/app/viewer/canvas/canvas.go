@@ -38,7 +38,8 @@ type Panel struct {
 
 // Scene is what the window shows.
 type Scene struct {
-	Shot   *Shot // nil for an empty window
+	Shot   *Shot       // nil for an empty window
+	Size   image.Point // at which the shot is shown at a zoom of 1
 	Left   Filter
 	Split  int // the first column that shows Ours
 	Origin image.Point
@@ -145,7 +146,8 @@ func (c *Canvas) resize(size image.Point) error {
 
 // stagePanels returns how many bytes must be uploaded: none while the panels only move.
 func (c *Canvas) stagePanels(panels []Panel) (int, error) {
-	if slices.EqualFunc(panels, c.uploaded, func(p Panel, old *image.RGBA) bool { return p.Image == old }) && c.panels.Size > 0 {
+	isUploaded := func(p Panel, old *image.RGBA) bool { return p.Image == old }
+	if c.panels.Size > 0 && slices.EqualFunc(panels, c.uploaded, isUploaded) {
 		return 0, nil
 	}
 	total := 0
@@ -189,7 +191,7 @@ func (c *Canvas) recordCompose(r vk.Recorder, scene *Scene) {
 	panels := scene.Panels[:min(len(scene.Panels), maxPanels)]
 	var p push
 	p.points(c.size, picture, scene.Origin)
-	p.floats(1 / scene.Zoom)
+	p.floats(footprint(picture.X, scene.Size.X, scene.Zoom), footprint(picture.Y, scene.Size.Y, scene.Zoom))
 	p.ints(scene.Split, scene.Point)
 	p.flag(c.blueFirst)
 	p.ints(len(panels))
@@ -199,6 +201,11 @@ func (c *Canvas) recordCompose(r vk.Recorder, scene *Scene) {
 		first += len(panel.Image.Pix) / 4
 	}
 	r.Dispatch(c.compose, c.composing, &p.words, plan.Cover(c.size, workgroup))
+}
+
+// footprint returns the pixels of a picture under one of the window, along a side that is shown at another length.
+func footprint(length, shown int, zoom float64) float64 {
+	return float64(length) / float64(max(shown, 1)) / zoom
 }
 
 // Close frees the canvas. Its shots must be closed.

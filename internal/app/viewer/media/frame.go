@@ -3,6 +3,7 @@ package media
 
 import (
 	"image"
+	"math"
 	"time"
 
 	"twofold/internal/network/model"
@@ -18,10 +19,40 @@ type Frame struct {
 	Index  int           // in its file
 	Time   time.Duration // goes on rising when a file repeats
 
+	Aspect float64 // a pixel's width over its height; zero for a square one
+	// Position is the time in a video file, and Length that file's. Both are zero if it cannot seek.
+	Position, Length time.Duration
+
 	Hint  model.Source // what upscale takes --source auto to mean
-	Model *Model       // of a recording, as is Wrap
-	Wrap  bool
-	Notes []string // for the user
+	Notes []string     // for the user
+
+	// These are of a recording.
+	Model    *Model
+	Wrap     bool
+	Strength int
+	Link     *Link // nil unless its model is temporal
+}
+
+// ShownSize returns the size at which the upscaled frame has its true shape. One side is stretched, and none squeezed.
+func (f Frame) ShownSize() image.Point {
+	size := f.Pixels.Size.Mul(2)
+	switch {
+	case f.Aspect > 1:
+		size.X = int(math.Round(float64(size.X) * f.Aspect))
+	case f.Aspect > 0:
+		size.Y = int(math.Round(float64(size.Y) / f.Aspect))
+	}
+	return size
+}
+
+// Bytes returns about how much memory it takes to keep the frame.
+func (f Frame) Bytes() int {
+	const linkBytes = 44 // for each pixel: its motion and depth, and the history of four output pixels
+	bytes := frame.PackedBytes(f.Pixels.Format, f.Pixels.Size)
+	if f.Link != nil {
+		bytes += linkBytes * f.Pixels.Size.X * f.Pixels.Size.Y
+	}
+	return bytes
 }
 
 // Model is a network, with the file that a recording needs.

@@ -3,7 +3,7 @@ package media
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"image"
 	"io"
 	"time"
@@ -11,7 +11,6 @@ import (
 	"twofold/internal/dev/scene"
 	"twofold/internal/media/imagefile"
 	"twofold/internal/media/video"
-	"twofold/internal/media/video/fields"
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 	"twofold/replay"
@@ -62,7 +61,12 @@ func (p *play) picture(in io.Reader) error {
 		if err != nil {
 			return err
 		}
-		f.Moving, f.Time, f.Hint, f.Notes = picture.Count > 1, elapsed, hintFor(picture.Lossy()), picture.Warnings
+		f.Moving = picture.Count > 1
+		f.Time = elapsed
+		f.Hint = hintFor(picture.Lossy())
+		if p.index == 0 {
+			f.Notes = picture.Warnings
+		}
 		if err := p.put(f); err != nil {
 			return err
 		}
@@ -86,21 +90,32 @@ func (p *play) video(ctx context.Context, in io.Reader, path string) (err error)
 	if err := frame.CheckArea(clip.Size, maxPixels); err != nil {
 		return err
 	}
-	player, err := clip.Play(ctx, fields.Auto)
+	player, err := clip.Play(ctx, p.Fields)
 	if err != nil {
 		return err
 	}
 	defer player.Close()
-	for {
+	for sought := false; ; {
 		picture, err := player.Next()
 		if err != nil {
 			return unlessEOF(err)
 		}
-		f := Frame{Pixels: picture.Pixels, Moving: true, Time: picture.Time, Hint: hintFor(clip.Lossy), Notes: picture.Notes}
-		if a := picture.Aspect; a.Num != a.Den {
-			f.Notes = append(f.Notes, fmt.Sprintf("its pixels are %d:%d and are shown square, so the picture looks squeezed", a.Num, a.Den))
+		if sought {
+			p.index = picture.Number
 		}
-		if err := p.put(f); err != nil {
+		f := Frame{
+			Pixels: picture.Pixels, Aspect: picture.Aspect.Float(), Moving: true, Time: picture.Time,
+			Hint: hintFor(clip.Lossy), Notes: picture.Notes,
+		}
+		if clip.CanSeek() {
+			f.Position, f.Length = picture.Time, player.Duration()
+		}
+		err = p.put(f)
+		var seek Seek
+		if sought = errors.As(err, &seek); sought {
+			err = player.Seek(seek.To)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -115,11 +130,15 @@ func (p *play) recording(in io.Reader) error {
 	if err != nil {
 		return err
 	}
+	var link *Link
 	pixels, hint, err := r.Next()
 	for err == nil {
+		if r.Temporal() {
+			link = &Link{Rendered: r.Rendered(), before: link}
+		}
 		f := Frame{
-			Pixels: pixels, Time: time.Duration(p.index) * untimed,
-			Hint: model.Source(hint), Model: p.model, Wrap: r.Options().Edge == rr.EdgeWrap,
+			Pixels: pixels, Time: time.Duration(p.index) * untimed, Hint: model.Source(hint),
+			Model: p.model, Wrap: r.Options().Edge == rr.EdgeWrap, Strength: r.Strength(), Link: link,
 		}
 		pixels, hint, err = r.Next()
 		f.Moving = p.index > 0 || err == nil

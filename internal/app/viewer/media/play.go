@@ -12,6 +12,7 @@ import (
 
 	"twofold/internal/media/imagefile"
 	"twofold/internal/media/video"
+	"twofold/internal/media/video/fields"
 	"twofold/replay"
 )
 
@@ -20,14 +21,26 @@ const headSize = 512
 
 var errUnknown = errors.New("not a picture, a video or a recording")
 
-// Play hands emit the frames of a name, until ctx ends or emit fails. A file of several frames repeats; a pipe plays once.
-func Play(ctx context.Context, name string, stdin io.Reader, emit func(Frame) error) (err error) {
-	p := &play{emit: emit}
+// Options says how names are read.
+type Options struct {
+	Stdin  io.Reader
+	Fields fields.Choice
+}
+
+// Seek is what emit may return for a frame that has a Length, to have playback go on from another time.
+type Seek struct{ To time.Duration }
+
+func (s Seek) Error() string { return "a seek to " + s.To.String() }
+
+// Play hands emit the frames of a name, until ctx ends or emit fails. A file of several frames repeats; a pipe plays
+// once.
+func Play(ctx context.Context, name string, o Options, emit func(Frame) error) (err error) {
+	p := &play{Options: o, emit: emit}
 	switch name {
 	case Scene:
 		return p.scene()
 	case Stdin:
-		name, err = "standard input", p.stream(ctx, stdin, "")
+		name, err = "standard input", p.stream(ctx, o.Stdin, "")
 	default:
 		err = p.file(ctx, name)
 	}
@@ -42,6 +55,7 @@ func Play(ctx context.Context, name string, stdin io.Reader, emit func(Frame) er
 
 // play numbers the frames of one name, and joins the timestamps of its repeats.
 type play struct {
+	Options
 	emit  func(Frame) error
 	model *Model // parsed once, since a device keeps the weights of every model that it meets
 
@@ -58,10 +72,11 @@ func (p *play) put(f Frame) error {
 	if p.index > 0 {
 		p.gap = f.Time - p.last
 	}
-	if p.index > 0 || p.repeating {
+	if p.repeating {
 		f.Notes = nil
 	}
-	p.index, p.last = p.index+1, f.Time
+	p.index++
+	p.last = f.Time
 	return p.emit(f)
 }
 

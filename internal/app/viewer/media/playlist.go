@@ -65,7 +65,9 @@ var number = regexp.MustCompile(`\d+`)
 
 // naturalKey sorts frame9 before frame10.
 func naturalKey(path string) string {
-	return number.ReplaceAllStringFunc(strings.ToLower(path), func(digits string) string { return fmt.Sprintf("%020s", digits) })
+	return number.ReplaceAllStringFunc(strings.ToLower(path), func(digits string) string {
+		return fmt.Sprintf("%020s", digits)
+	})
 }
 
 // Name returns the current name.

@@ -10,7 +10,11 @@ import (
 )
 
 func TestPanelsGrowWithTheDensity(t *testing.T) {
-	status := Status{Headline: "60.0 fps", Rows: []Row{{"Device", strings.Repeat("wide ", 40)}}, Stages: []Stage{{"head", time.Millisecond}}}
+	status := Status{
+		Headline: "60.0 fps",
+		Rows:     []Row{{"Device", strings.Repeat("wide ", 40)}},
+		Stages:   []Stage{{"head", time.Millisecond}},
+	}
 	one, two := NewPainter(1).Status(status), NewPainter(2).Status(status)
 	if two.Rect.Max != one.Rect.Max.Mul(2) {
 		t.Errorf("%v at 2x and %v at 1x", two.Rect, one.Rect)
@@ -70,13 +74,16 @@ func TestWrapLosesNothing(t *testing.T) {
 	text := "cannot open /" + strings.Repeat("folder/", 12) + "写真.png: no such file"
 	lines := p.wrap(text, 150)
 	squeeze := strings.NewReplacer(" ", "").Replace
-	if squeeze(strings.Join(lines, "")) != squeeze(text) || slices.ContainsFunc(lines, func(l string) bool { return p.width(p.body, l) > 150 }) {
+	isTooWide := func(line string) bool { return p.width(p.body, line) > 150 }
+	if squeeze(strings.Join(lines, "")) != squeeze(text) || slices.ContainsFunc(lines, isTooWide) {
 		t.Errorf("wrapped as %q", lines)
 	}
 }
 
 func TestMilliseconds(t *testing.T) {
-	for d, want := range map[time.Duration]string{41 * time.Microsecond: "0.041", 1234 * time.Microsecond: "1.23", time.Second: "1000"} {
+	for d, want := range map[time.Duration]string{
+		41 * time.Microsecond: "0.041", 1234 * time.Microsecond: "1.23", time.Second: "1000",
+	} {
 		if got := milliseconds(d); got != want {
 			t.Errorf("%v is %q", d, got)
 		}

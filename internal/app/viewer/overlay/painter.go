@@ -81,7 +81,8 @@ func (s sheet) box(x, y, width, height, radius float64, c color.NRGBA) {
 			row.Pix[i] = uint8(255 * min(max(float64(round)+0.5-math.Hypot(across, float64(round-j)-0.5), 0), 1))
 		}
 		for _, top := range []int{r.Min.Y + j, r.Max.Y - 1 - j} {
-			draw.DrawMask(s.RGBA, image.Rect(r.Min.X, top, r.Max.X, top+1), fill, image.Point{}, row, image.Point{}, draw.Over)
+			line := image.Rect(r.Min.X, top, r.Max.X, top+1)
+			draw.DrawMask(s.RGBA, line, fill, image.Point{}, row, image.Point{}, draw.Over)
 		}
 	}
 }
@@ -112,8 +113,11 @@ type glyph struct {
 	advance fixed.Int26_6
 }
 
-func (c *glyphCache) Glyph(dot fixed.Point26_6, r rune) (image.Rectangle, image.Image, image.Point, fixed.Int26_6, bool) {
-	key := glyphKey{r, dot.X & 48}
+func (c *glyphCache) Glyph(
+	dot fixed.Point26_6, r rune,
+) (image.Rectangle, image.Image, image.Point, fixed.Int26_6, bool) {
+	const quarters = 0b110000 // of the six bits below the point
+	key := glyphKey{r, dot.X & quarters}
 	g, ok := c.glyphs[key]
 	if !ok {
 		bounds, mask, from, advance, _ := c.Face.Glyph(fixed.Point26_6{X: key.offset}, r)

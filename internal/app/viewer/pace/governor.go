@@ -37,7 +37,8 @@ func (g *Governor) Observe(level int, took, other, interval time.Duration) {
 	if level != g.level || interval <= 0 {
 		return
 	}
-	if g.loads = append(g.loads, float64(took)/float64(max(interval-other, 1))); len(g.loads) < verdictAfter {
+	g.loads = append(g.loads, float64(took)/float64(max(interval-other, 1)))
+	if len(g.loads) < verdictAfter {
 		return
 	}
 	slices.Sort(g.loads)

@@ -51,7 +51,8 @@ func (p *Player[Frame]) Hungry() bool { return len(p.waiting()) < lookahead }
 // Add takes the next decoded frame.
 func (p *Player[Frame]) Add(frame Frame, stamp time.Duration, bytes int) {
 	p.cues = append(p.cues, Cue[Frame]{frame, p.first() + len(p.cues), stamp, bytes})
-	for p.bytes += bytes; p.bytes > historyBytes && p.first() < p.next-1; {
+	p.bytes += bytes
+	for p.bytes > historyBytes && p.first() < p.next-1 {
 		p.bytes -= p.cues[0].bytes
 		p.cues[0] = Cue[Frame]{}
 		p.cues = p.cues[1:]

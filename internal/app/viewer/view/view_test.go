@@ -15,6 +15,19 @@ func newView(window, picture image.Point) *View {
 }
 
 func TestPlacement(t *testing.T) {
+	square, middle := image.Pt(100, 100), image.Pt(200, 150)
+	pan := func(x, y int) func(*View) { return func(v *View) { v.Pan(image.Pt(x, y)) } }
+	wheel := func(steps float64) func(*View) { return func(v *View) { v.Wheel(steps, middle) } }
+	panAndShow := func(size image.Point) func(*View) {
+		return func(v *View) {
+			v.Pan(image.Pt(5, 0))
+			v.SetPicture(size)
+		}
+	}
+	fitAndShrink := func(v *View) {
+		v.Fit()
+		v.SetWindow(image.Pt(50, 70))
+	}
 	for _, c := range []struct {
 		name    string
 		picture image.Point
@@ -24,19 +37,20 @@ func TestPlacement(t *testing.T) {
 	}{
 		{"a small picture starts at 1:1", image.Pt(101, 50), func(*View) {}, 1, image.Pt(149, 125)},
 		{"a large picture starts whole", image.Pt(1600, 400), func(*View) {}, 0.25, image.Pt(0, 100)},
-		{"fit enlarges", image.Pt(100, 100), (*View).Fit, 3, image.Pt(50, 0)},
+		{"fit enlarges", square, (*View).Fit, 3, image.Pt(50, 0)},
 		{"1:1 keeps the centre", image.Pt(1600, 400), (*View).Actual, 1, image.Pt(-600, -50)},
-		{"fit follows the window", image.Pt(100, 100), func(v *View) { v.Fit(); v.SetWindow(image.Pt(50, 70)) }, 0.5, image.Pt(0, 10)},
-		{"a drag moves the picture", image.Pt(100, 100), func(v *View) { v.Pan(image.Pt(7, -9)) }, 1, image.Pt(157, 91)},
-		{"a drag cannot lose it", image.Pt(100, 100), func(v *View) { v.Pan(image.Pt(9999, -9999)) }, 1, image.Pt(200, 50)},
-		{"the wheel finds 1:1", image.Pt(480, 100), func(v *View) { v.Wheel(1, image.Pt(200, 150)) }, 1, image.Pt(-40, 100)},
-		{"zoom is limited", image.Pt(100, 100), func(v *View) { v.Wheel(500, image.Pt(200, 150)) }, 64, image.Pt(-3000, -3050)},
-		{"the same size keeps the view", image.Pt(100, 100), func(v *View) { v.Pan(image.Pt(5, 0)); v.SetPicture(image.Pt(100, 100)) }, 1, image.Pt(155, 100)},
-		{"another size resets it", image.Pt(100, 100), func(v *View) { v.Pan(image.Pt(5, 0)); v.SetPicture(image.Pt(20, 20)) }, 1, image.Pt(190, 140)},
-		{"a minimised window", image.Pt(100, 100), func(v *View) { v.SetWindow(image.Point{}) }, 1, image.Pt(-50, -50)},
+		{"fit follows the window", square, fitAndShrink, 0.5, image.Pt(0, 10)},
+		{"a drag moves the picture", square, pan(7, -9), 1, image.Pt(157, 91)},
+		{"a drag cannot lose it", square, pan(9999, -9999), 1, image.Pt(200, 50)},
+		{"the wheel finds 1:1", image.Pt(480, 100), wheel(1), 1, image.Pt(-40, 100)},
+		{"zoom is limited", square, wheel(500), 64, image.Pt(-3000, -3050)},
+		{"the same size keeps the view", square, panAndShow(square), 1, image.Pt(155, 100)},
+		{"another size resets it", square, panAndShow(image.Pt(20, 20)), 1, image.Pt(190, 140)},
+		{"a minimised window", square, func(v *View) { v.SetWindow(image.Point{}) }, 1, image.Pt(-50, -50)},
 	} {
 		v := newView(image.Pt(400, 300), c.picture)
-		if c.act(v); v.Zoom() != c.zoom || v.Origin() != c.origin {
+		c.act(v)
+		if v.Zoom() != c.zoom || v.Origin() != c.origin {
 			t.Errorf("%s: zoom %v at %v, want %v at %v", c.name, v.Zoom(), v.Origin(), c.zoom, c.origin)
 		}
 	}
@@ -50,7 +64,8 @@ func TestWheelKeepsThePointUnderThePointer(t *testing.T) {
 		before, zoom := pointer.Sub(v.Origin()), v.Zoom()
 		v.Wheel(random.Float64()*12, pointer)
 		after, growth := pointer.Sub(v.Origin()), v.Zoom()/zoom
-		if off := math.Hypot(float64(after.X)-growth*float64(before.X), float64(after.Y)-growth*float64(before.Y)); off > growth+1 {
+		off := math.Hypot(float64(after.X)-growth*float64(before.X), float64(after.Y)-growth*float64(before.Y))
+		if off > growth+1 {
 			t.Fatalf("zooming %.2f times at %v moved the point by %.1f pixels", growth, pointer, off)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 // namedKeys are the keys that type no character. The others are known by their character, whatever the layout.
 var namedKeys = map[glfw.Key]viewer.Key{
 	glfw.KeyLeft: "left", glfw.KeyRight: "right", glfw.KeyUp: "up", glfw.KeyDown: "down",
-	glfw.KeyPageUp: "up", glfw.KeyPageDown: "down", glfw.KeyEscape: "escape", glfw.KeyF11: "f",
+	glfw.KeyPageUp: "up", glfw.KeyPageDown: "down", glfw.KeyHome: "home",
+	glfw.KeyEscape: "escape", glfw.KeyF11: "f",
 }
 
 // listen turns GLFW's callbacks into the viewer's events.
@@ -29,7 +30,13 @@ func (w *window) listen() {
 		pixels, _ := n.GetFramebufferSize()
 		points, _ := n.GetSize()
 		scale := float64(pixels) / float64(max(points, 1))
-		w.send(viewer.Moved{To: image.Pt(int(x*scale), int(y*scale)), Dragging: n.GetMouseButton(glfw.MouseButtonLeft) == glfw.Press})
+		dragging := n.GetMouseButton(glfw.MouseButtonLeft) == glfw.Press
+		w.send(viewer.Moved{To: image.Pt(int(x*scale), int(y*scale)), Dragging: dragging})
+	})
+	n.SetMouseButtonCallback(func(_ *glfw.Window, button glfw.MouseButton, action glfw.Action, _ glfw.ModifierKey) {
+		if button == glfw.MouseButtonLeft && action == glfw.Press {
+			w.send(viewer.Pressed{})
+		}
 	})
 	n.SetScrollCallback(func(_ *glfw.Window, _, steps float64) { w.send(viewer.Scrolled(steps)) })
 	n.SetDropCallback(func(_ *glfw.Window, paths []string) { w.send(viewer.Dropped(paths)) })
