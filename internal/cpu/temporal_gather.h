@@ -130,7 +130,8 @@ INLINE void of_movement(ints *features, const struct frame *f, ints known) {
 	features[MOVEMENT + 6] = magnitude_up_to(128, own.depth - now.depth, 64) >> 1;
 	features[MOVEMENT + 7] = magnitude_up_to(128, max_ints(all(0), now.depth - last.depth), 128);
 	features[MOVEMENT + 8] = magnitude_up_to(128, max_ints(all(0), last.depth - now.depth), 128);
-	for (int i = MOVEMENT + 1; i < TEMPORAL_FEATURES; i++) features[i] &= known;
+	for (int i = MOVEMENT + 1; i < TEMPORAL_FEATURES; i++)
+		features[i] &= known;
 }
 
 FUNCTION void temporal_gather(const struct stage *s, const struct linear_weights *w, uint8_t *arena, int x, int y) {

@@ -19,9 +19,11 @@ struct blending {
 INLINE void blend(ints next[PLANES], const struct blending *b, int number, const ints past[PLANES], const ints *sums) {
 	ints keep = all_but(sums[REJECT]) & (past[DOUBT] != NO_HISTORY);
 	ints rate = NO_HISTORY - times(times(NO_HISTORY - past[DOUBT], keep), all_but(sums[FORGET]));
-	UNROLLED for (int c = 0; c < COLOURS; c++) {
+	UNROLLED
+	for (int c = 0; c < COLOURS; c++) {
 		ints fresh = b->samples.interpolated[c][number], total = {0};
-		UNROLLED for (int k = 0; k < 4; k++) {
+		UNROLLED
+		for (int k = 0; k < 4; k++) {
 			ints guess = fresh + times(b->expected[k][c] - fresh, keep);
 			total += held(sums[GAINS + k], -MAX_GAIN, MAX_GAIN) * (b->samples.at[c][1 + k / 2][1 + k % 2] - guess);
 		}
@@ -38,7 +40,8 @@ INLINE void show(struct cells output, ints x, ints y, const ints c[COLOURS]) {
 	ints rgb[3] = {c[LUMA] + c[ORANGE] - c[GREEN], c[LUMA] + c[GREEN], c[LUMA] - c[ORANGE] - c[GREEN]};
 	ints index = cell_at(output, x, y);
 	int deep = output.per_cell == 4;
-	UNROLLED for (int i = 0; i < 3; i++) {
+	UNROLLED
+	for (int i = 0; i < 3; i++) {
 		ints value = held(rgb[i], 0, WHITE), wide = value << 1 | value >> 14;
 		rgb[i] = shrink(value * 255, 15);
 		if (deep) rgb[i] = wide >> 8 | wide << 8; // big-endian
@@ -61,7 +64,8 @@ FUNCTION void temporal_head(const struct stage *s, const struct linear_weights *
 		struct frame f = frame_at(s, arena, x + g * LANES, y);
 		struct blending b;
 		read_samples(&b.samples, &f);
-		for (int k = 0; k < 4; k++) sample_at(b.expected[k], f.expected, f.x + k % 2, f.y + k / 2);
+		for (int k = 0; k < 4; k++)
+			sample_at(b.expected[k], f.expected, f.x + k % 2, f.y + k / 2);
 		struct span lumas = span_of(b.samples.at[LUMA], 4);
 		b.limit = lumas.high - lumas.low;
 		ints next[4][PLANES];

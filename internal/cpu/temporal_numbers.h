@@ -34,7 +34,8 @@ INLINE ints cell_at(struct cells g, ints x, ints y) { return row_in(g, y) + colu
 // Returns the two values from an index on, as one word.
 INLINE ints fetch_word(struct cells g, ints index) {
 	ints result;
-	UNROLLED for (int lane = 0; lane < LANES; lane++) {
+	UNROLLED
+	for (int lane = 0; lane < LANES; lane++) {
 		int32_t word;
 		memcpy(&word, g.values + index[lane], sizeof word);
 		result[lane] = word;
@@ -47,7 +48,8 @@ INLINE ints fetch(struct cells g, ints index) { return unpair(fetch_word(g, inde
 
 // Stores go from the last lane to the first, so that a pixel's own lane overwrites those that repeat it.
 INLINE void put_word(struct cells g, ints index, ints word) {
-	UNROLLED for (int lane = LANES - 1; lane >= 0; lane--) {
+	UNROLLED
+	for (int lane = LANES - 1; lane >= 0; lane--) {
 		int32_t one = word[lane];
 		memcpy(g.values + index[lane], &one, sizeof one);
 	}
@@ -97,7 +99,8 @@ INLINE void put_history(struct history h, ints x, ints y, ints values[4][PLANES]
 		ints index = cell_at(h.chroma, 2 * x + number % 2, 2 * y + number / 2);
 		put_word(h.chroma, index, to_pairs(v[ORANGE], v[GREEN]));
 		put_word(h.state, index, to_pairs(v[DOUBT], v[MEMORY]));
-		UNROLLED for (int lane = LANES - 1; lane >= 0; lane--) {
+		UNROLLED
+		for (int lane = LANES - 1; lane >= 0; lane--) {
 			h.lumas.values[index[lane] >> 1] = (int16_t)v[LUMA][lane];
 		}
 	}
@@ -119,10 +122,10 @@ INLINE struct cells cells_in(uint8_t *arena, struct grid g, int at, int scale, i
 
 INLINE struct history history_in(uint8_t *arena, struct grid g, const int32_t mirror[2]) {
 	return (struct history){
-		cells_in(arena, g, 0, 2, 2, mirror),
-		cells_in(arena, g, 16, 2, 2, mirror),
-		cells_in(arena, g, 32, 2, 1, mirror),
-		cells_in(arena, g, 40, 1, 4, mirror),
+	    cells_in(arena, g, 0, 2, 2, mirror),
+	    cells_in(arena, g, 16, 2, 2, mirror),
+	    cells_in(arena, g, 32, 2, 1, mirror),
+	    cells_in(arena, g, 40, 1, 4, mirror),
 	};
 }
 
@@ -130,16 +133,17 @@ INLINE struct frame frame_at(const struct stage *s, uint8_t *arena, int x, int y
 	const struct temporal *t = &s->temporal;
 	const int32_t plain[2] = {0, 0};
 	ints columns;
-	for (int lane = 0; lane < LANES; lane++) columns[lane] = x + lane;
+	for (int lane = 0; lane < LANES; lane++)
+		columns[lane] = x + lane;
 	return (struct frame){
-		.setting = t,
-		.samples = cells_in(arena, t->prepared, 0, 1, 4, plain),
-		.surfaces = cells_in(arena, t->prepared, 8, 1, 4, plain),
-		.expected = cells_in(arena, t->gathered, CHANNELS, 1, 4, plain),
-		.history = history_in(arena, t->history, t->mirror),
-		.past = history_in(arena, t->past, plain),
-		.x = min_ints(columns, all(t->prepared.width - 1)),
-		.y = all(y),
+	    .setting = t,
+	    .samples = cells_in(arena, t->prepared, 0, 1, 4, plain),
+	    .surfaces = cells_in(arena, t->prepared, 8, 1, 4, plain),
+	    .expected = cells_in(arena, t->gathered, CHANNELS, 1, 4, plain),
+	    .history = history_in(arena, t->history, t->mirror),
+	    .past = history_in(arena, t->past, plain),
+	    .x = min_ints(columns, all(t->prepared.width - 1)),
+	    .y = all(y),
 	};
 }
 
@@ -162,7 +166,8 @@ INLINE void taps_at(ints taps[MAX_TAPS], struct filter f, ints t) {
 		taps[f.pairs + k] = shrink(arch * (f.even[k] * PIXEL + f.odd[k] * slope), 20);
 	}
 	taps[f.pairs] += t * (ONE / PIXEL);
-	for (int k = 0; k < 2 * f.pairs; k++) left -= taps[k];
+	for (int k = 0; k < 2 * f.pairs; k++)
+		left -= taps[k];
 	taps[f.pairs - 1] += left;
 }
 
@@ -171,7 +176,9 @@ INLINE ints filtered(const ints *values, int stride, int side, const ints *acros
 	ints total = {0};
 	for (int y = 0; y < side; y++) {
 		ints row = {0};
-		UNROLLED for (int x = 0; x < side; x++) row += across[x] * values[y * stride + x];
+		UNROLLED
+		for (int x = 0; x < side; x++)
+			row += across[x] * values[y * stride + x];
 		total += down[y] * shrink(row, 12);
 	}
 	return shrink(total, 12);
@@ -200,7 +207,9 @@ FUNCTION void read_samples(struct samples *s, const struct frame *f) {
 	for (int i = 0; i < 16; i++) {
 		ints colour[COLOURS];
 		sample_at(colour, f->samples, f->x + i % 4 - 1, f->y + i / 4 - 1);
-		UNROLLED for (int c = 0; c < COLOURS; c++) s->at[c][i / 4][i % 4] = colour[c];
+		UNROLLED
+		for (int c = 0; c < COLOURS; c++)
+			s->at[c][i / 4][i % 4] = colour[c];
 	}
 	ints across[2][MAX_TAPS], down[2][MAX_TAPS];
 	for (int i = 0; i < 2; i++) {

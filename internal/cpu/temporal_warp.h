@@ -28,21 +28,28 @@ INLINE void resample(ints values[4][PLANES], int first, struct cells g, struct f
 	ints across[MAX_TAPS], down[MAX_TAPS], columns[MAX_TAPS + 1], rows[2][2][MAX_TAPS + 1];
 	taps_at(across, filter, x & (PIXEL - 1));
 	taps_at(down, filter, y & (PIXEL - 1));
-	for (int i = 0; i <= taps; i++) columns[i] = column_in(g, (x >> 8) + i - (filter.pairs - 1));
+	for (int i = 0; i <= taps; i++)
+		columns[i] = column_in(g, (x >> 8) + i - (filter.pairs - 1));
 	for (int j = 0; j <= taps; j++) {
 		ints row = row_in(g, (y >> 8) + j - (filter.pairs - 1)), window[MAX_TAPS + 1];
-		for (int i = 0; i <= taps; i++) window[i] = fetch_word(g, row + columns[i]);
-		UNROLLED for (int which = 0; which < 2 * g.per_cell; which++) {
+		for (int i = 0; i <= taps; i++)
+			window[i] = fetch_word(g, row + columns[i]);
+		UNROLLED
+		for (int which = 0; which < 2 * g.per_cell; which++) {
 			int plane = which / 2, column = which % 2;
 			ints sum = {0};
-			UNROLLED for (int i = 0; i < taps; i++) sum += across[i] * unpair(window[i + column], plane);
+			UNROLLED
+			for (int i = 0; i < taps; i++)
+				sum += across[i] * unpair(window[i + column], plane);
 			rows[plane][column][j] = shrink(sum, 12);
 		}
 	}
 	for (int plane = 0; plane < g.per_cell; plane++) {
 		for (int number = 0; number < 4; number++) {
 			ints sum = {0};
-			UNROLLED for (int j = 0; j < taps; j++) sum += down[j] * rows[plane][number % 2][j + number / 2];
+			UNROLLED
+			for (int j = 0; j < taps; j++)
+				sum += down[j] * rows[plane][number % 2][j + number / 2];
 			values[number][first + plane] = shrink(sum, 12);
 		}
 	}
@@ -61,7 +68,9 @@ FUNCTION void warp(const struct stage *s, uint8_t *arena, int x, int y) {
 		sample_at(own, f.samples, f.x, f.y);
 		for (int number = 0; number < 4; number++) {
 			ints *v = values[number];
-			UNROLLED for (int c = 0; c < COLOURS; c++) v[c] = choose(known, held_colour(c, v[c]), own[c]);
+			UNROLLED
+			for (int c = 0; c < COLOURS; c++)
+				v[c] = choose(known, held_colour(c, v[c]), own[c]);
 			v[DOUBT] = choose(known, v[DOUBT], all(NO_HISTORY));
 			v[MEMORY] &= known;
 		}
