@@ -129,6 +129,16 @@ func TestVideoThatWasJoinedOrPausedStaysInStep(t *testing.T) {
 	expectClaps(t, "part.mp4", 0.2, 1.2)
 }
 
+func TestVideoWhoseStreamsStartApartStaysInStep(t *testing.T) {
+	scratch(t)
+	const fromZero = " -muxdelay 0 -fps_mode passthrough -c:v libx264 -bf 0 "
+	tool(t, "ffmpeg", clapper("1", "1")+"-af atrim=0.3"+fromZero+"sound.ts -vf trim=0.3"+fromZero+"picture.ts")
+	for _, name := range []string{"sound.ts", "picture.ts"} {
+		expect(t, exitOK, name+" out.mkv -s 1")
+		expectClaps(t, "out.mkv", 0.6)
+	}
+}
+
 func TestVideoThatStartsBetweenKeyFramesIsNotDamaged(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", clapper("1", "1")+"-c:v libx264 -qp 10 -g 10 -sc_threshold 0 -c:a aac -pes_payload_size 0 a.ts "+

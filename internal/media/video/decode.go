@@ -78,7 +78,7 @@ type decoder struct {
 
 func (r reading) startDecoder(options []string, stream string, near time.Duration) (*decoder, error) {
 	args := slices.Concat(
-		strings.Fields("-copyts -max_error_rate 1"), r.file.Input(options...),
+		strings.Fields("-copyts -max_error_rate 1"), r.file.ShiftedInput(0, options...),
 		[]string{"-map", "0:" + stream, "-vf", ffmpeg.Chain(reportFilters, r.planarFilters())},
 	)
 	raw, err := startRawStream(r.session, ffmpeg.Command{Args: args}, func(line ffmpeg.Line) bool {

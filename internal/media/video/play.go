@@ -20,7 +20,7 @@ type Picture struct {
 	Pixels frame.Frame // the caller's to keep
 	Aspect ratio.Ratio // of a pixel
 	Time   time.Duration
-	Number int // counted from 0; an estimate from its time
+	Number int      // counted from 0; an estimate from its time
 	Notes  []string // what the user should know about how the clip is read; each comes once
 }
 

@@ -157,6 +157,17 @@ func (f *File) Input(options ...string) []string {
 	return slices.Concat(args, options, []string{"-i", FileURL(f.Path)})
 }
 
+// ShiftedInput is Input for an ffmpeg that has the option -copyts. The file's timestamps get an offset, and no other
+// change.
+func (f *File) ShiftedInput(offset time.Duration, options ...string) []string {
+	// At exactly minus the file's start, ffmpeg 5.1 and 6 move a broadcast to where the streams in use start.
+	offset = offset.Round(time.Microsecond)
+	if f.IsBroadcast() && offset == -f.Format.Start.Duration {
+		offset += time.Microsecond
+	}
+	return f.Input(append([]string{"-itsoffset", Seconds(offset)}, options...)...)
+}
+
 // IsBroadcast reports whether the file is an MPEG transport or program stream, as from broadcasts, camcorders and
 // discs. Those may be cut and joined anywhere, and their clocks start anywhere.
 func (f *File) IsBroadcast() bool { return f.Format.Name == "mpegts" || f.Format.Name == "mpeg" }

@@ -25,7 +25,7 @@ func (p *planner) straighten(s ffmpeg.Stream) (t track, err error) {
 	path := filepath.Join(p.Folder, "stream-"+strconv.Itoa(s.Index))
 	for _, way := range ways {
 		err = p.Session.Run(ffmpeg.Command{Args: slices.Concat(
-			[]string{"-y", "-copyts", "-max_error_rate", "1"}, p.File.Input(),
+			[]string{"-y", "-copyts", "-max_error_rate", "1"}, p.File.ShiftedInput(0),
 			[]string{"-map", "0:" + strconv.Itoa(s.Index), "-c", way.codec, "-copyinkf", "-bsf", p.shifter(s.Index)},
 			[]string{"-frames", strconv.FormatInt(p.Clock.Tracks[s.Index].Packets, 10)},
 			[]string{"-time_base", way.tick, "-f", way.muxer, ffmpeg.FileURL(path)},

@@ -90,8 +90,7 @@ func Choose(r Request) (Plan, error) {
 const preroll = 5 * time.Second
 
 func (p *planner) addOriginal() int {
-	options := []string{"-itsoffset", ffmpeg.Seconds(-p.Clock.Stamp(p.Span.From))}
-	return p.addInput(p.File.Input(append(options, p.Clock.SeekOptions(p.Span.From-preroll)...)...))
+	return p.addInput(p.File.ShiftedInput(-p.Clock.Stamp(p.Span.From), p.Clock.SeekOptions(p.Span.From-preroll)...))
 }
 
 func (p *planner) addInput(args []string) int {
@@ -167,7 +166,7 @@ func (p *planner) addOutput(t track, how treatment) {
 	input := original
 	switch {
 	case t.file != p.File:
-		input = p.addInput(t.file.Input("-itsoffset", ffmpeg.Seconds(-p.Span.From)))
+		input = p.addInput(t.file.ShiftedInput(-p.Span.From))
 	case t.Type == "subtitle":
 		// They have an input of their own: ffmpeg reads on to the next one, which would put the sound far ahead.
 		if p.subtitleInput == 0 {

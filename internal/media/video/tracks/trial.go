@@ -64,7 +64,10 @@ func (p *planner) treatments(t track) []treatment {
 	isUnplayable := slices.ContainsFunc(p.Container.Unplayable, func(prefix string) bool {
 		return strings.HasPrefix(t.Codec, prefix)
 	})
-	mayCopy := !p.ConvertSound && p.soundFilters == "" && !isUnplayable
+	mayCopy := !p.ConvertSound && !isUnplayable
+	if p.soundFilters != "" {
+		converted.reason, mayCopy = "is filtered", false
+	}
 	if (p.Clock.Broadcast || p.Clock.Jumps()) && p.Clock.Slip(t.original.Index) > audibleSlip {
 		converted.filters, converted.reason, mayCopy = fillGaps, "has gaps that need silence", false
 	}
