@@ -8,13 +8,16 @@
 
 #include "scene.h"
 
-static const char usage[] = "engine [--mode bilinear|single] [--size WxH] [--frames N] [--save NAME]\n"
-                            "Space switches the mode, P pauses and Escape quits. --frames quits after so many.\n"
-                            "--save writes the last one as NAME-small.ppm and NAME-large.ppm.";
+static const char usage[] =
+    "engine [--mode bilinear|single|temporal] [--temporal MODEL] [--size WxH] [--frames N] [--save NAME]\n"
+    "Space switches the mode, P pauses and Escape quits. D shows the temporal model's debug view, and J and M give it\n"
+    "the wrong sign of the jitter or of the motion. --frames quits after so many frames. --save writes the last one "
+    "as\n"
+    "NAME-small.ppm and NAME-large.ppm.";
 
-typedef enum mode { BILINEAR, SINGLE, MODES } mode;
+typedef enum mode { BILINEAR, SINGLE, TEMPORAL, MODES } mode;
 
-static const char *const mode_names[MODES] = {"bilinear", "single"};
+static const char *const mode_names[MODES] = {"bilinear", "single", "temporal"};
 
 typedef struct engine {
 	gpu gpu;
@@ -23,12 +26,15 @@ typedef struct engine {
 	VkExtent2D largest; /* that the scene is drawn at */
 	VkExtent2D size;    /* that it was last drawn at */
 
+	const char *temporal_model;
 	twofold_vk_additions additions;
 	twofold_vk_upscaler *upscalers[MODES];
 
 	mode mode;
-	bool paused;
+	mode last_mode; /* of the last frame */
+	bool paused, debug, wrong_jitter, wrong_motion;
 	float time;
+	uint64_t frame_number;
 } engine;
 
 /* ---- Twofold ---- */
@@ -72,23 +78,41 @@ static void open_device_and_upscalers(engine *e) {
 	    .source = "render",
 	};
 	require(twofold_vk_create(&info, &options, &e->upscalers[SINGLE]));
+	options.model = e->temporal_model;
+	options.depth = TWOFOLD_VK_DEPTH_REVERSED;
+	require(twofold_vk_create(&info, &options, &e->upscalers[TEMPORAL]));
 }
 
 static VkExtent2D twice(VkExtent2D size) { return (VkExtent2D){2 * size.width, 2 * size.height}; }
 
 static void draw_frame(engine *e, float seconds_passed) {
+	float jitter[2] = {0, 0};
+	if (e->mode == TEMPORAL) {
+		twofold_vk_jitter(e->frame_number, jitter);
+	}
 	scene_frame view = {
 	    .width = (float)e->size.width,
 	    .height = (float)e->size.height,
+	    .jitter_x = jitter[0],
+	    .jitter_y = jitter[1],
 	    .time = e->time + seconds_passed,
 	    .previous_time = e->time,
 	};
+	float jitter_sign = e->wrong_jitter ? -1 : 1;
+	float motion_sign = e->wrong_motion ? -1 : 1;
 	twofold_vk_frame frame = {
 	    .size = sizeof frame,
 	    .width = e->size.width,
 	    .height = e->size.height,
 	    .colour = {e->scene.colour.view, VK_IMAGE_LAYOUT_GENERAL},
 	    .output = e->output.view,
+
+	    .motion = {e->scene.motion.view, VK_IMAGE_LAYOUT_GENERAL},
+	    .depth = {e->scene.depth.view, VK_IMAGE_LAYOUT_GENERAL},
+	    .motion_scale = {motion_sign, motion_sign},
+	    .jitter = {jitter_sign * jitter[0], jitter_sign * jitter[1]},
+	    .reset = e->mode != e->last_mode, /* the history has missed the frames of the other modes */
+	    .debug = e->debug,
 	};
 
 	begin_commands(&e->gpu);
@@ -100,15 +124,18 @@ static void draw_frame(engine *e, float seconds_passed) {
 	}
 	run_commands(&e->gpu);
 	e->time = view.time;
+	e->last_mode = e->mode;
+	e->frame_number++;
 }
 
 /* ---- The window ---- */
 
 static void show_mode(const engine *e) {
 	const char *kernel = twofold_vk_kernel(e->upscalers[e->mode]);
-	char title[128];
-	snprintf(title, sizeof title, "Twofold example: %s (%s). Space switches, P pauses.", mode_names[e->mode],
-	         kernel != NULL ? kernel : "no network");
+	char title[160];
+	snprintf(title, sizeof title, "Twofold example: %s (%s)%s%s. Keys: Space, P, D, J, M.", mode_names[e->mode],
+	         kernel != NULL ? kernel : "no network", e->wrong_jitter ? ", wrong jitter" : "",
+	         e->wrong_motion ? ", wrong motion" : "");
 	glfwSetWindowTitle(e->gpu.window, title);
 }
 
@@ -118,14 +145,27 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
 	if (action != GLFW_PRESS) {
 		return;
 	}
-	if (key == GLFW_KEY_SPACE) {
+	switch (key) {
+	case GLFW_KEY_SPACE:
 		e->mode = (mode)((e->mode + 1) % MODES);
-		show_mode(e);
-	} else if (key == GLFW_KEY_P) {
+		break;
+	case GLFW_KEY_P:
 		e->paused = !e->paused;
-	} else if (key == GLFW_KEY_ESCAPE) {
+		break;
+	case GLFW_KEY_D:
+		e->debug = !e->debug;
+		break;
+	case GLFW_KEY_J:
+		e->wrong_jitter = !e->wrong_jitter;
+		break;
+	case GLFW_KEY_M:
+		e->wrong_motion = !e->wrong_motion;
+		break;
+	case GLFW_KEY_ESCAPE:
 		glfwSetWindowShouldClose(window, GLFW_TRUE);
+		break;
 	}
+	show_mode(e);
 }
 
 static void on_window_error(int code, const char *message) {
@@ -172,7 +212,6 @@ static void close_engine(engine *e) {
 /* With a number of frames, each is a 60th of a second, so that a run can be repeated. */
 static void run(engine *e, long frames) {
 	double last_clock = glfwGetTime();
-	long drawn = 0;
 	do {
 		int width, height;
 		glfwGetFramebufferSize(e->gpu.window, &width, &height);
@@ -184,7 +223,7 @@ static void run(engine *e, long frames) {
 		draw_frame(e, e->paused ? 0 : seconds_passed);
 		present(&e->gpu, &e->output, twice(e->size));
 		glfwPollEvents();
-	} while (++drawn != frames && !glfwWindowShouldClose(e->gpu.window));
+	} while (e->frame_number != (uint64_t)frames && !glfwWindowShouldClose(e->gpu.window));
 }
 
 static void save(const engine *e, const char *name) {
@@ -206,7 +245,7 @@ static mode mode_called(const char *name) {
 }
 
 int main(int argc, char **argv) {
-	static engine e = {.mode = MODES - 1};
+	static engine e = {.mode = TEMPORAL, .temporal_model = "temporal"};
 	int width = 1280, height = 720;
 	long frames = 0;
 	const char *save_as = NULL;
@@ -215,6 +254,8 @@ int main(int argc, char **argv) {
 		bool understood = value[0] != '\0';
 		if (strcmp(flag, "--mode") == 0) {
 			e.mode = mode_called(value);
+		} else if (strcmp(flag, "--temporal") == 0) {
+			e.temporal_model = value;
 		} else if (strcmp(flag, "--size") == 0) {
 			understood = sscanf(value, "%5dx%5d", &width, &height) == 2;
 		} else if (strcmp(flag, "--frames") == 0) {

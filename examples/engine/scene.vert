@@ -82,7 +82,7 @@ Box boxAt(int i, float time) {
 vec4 project(vec3 world, float time) {
     const float NEAR = 0.1;
     const float FOCAL_LENGTH = 2.0;
-    vec3 eye = aroundY(0.5 + 0.07 * time) * vec3(0, 2.6, 11);
+    vec3 eye = aroundY(0.5 + 0.15 * time) * vec3(0, 2.6, 11);
     vec3 forward = normalize(vec3(0, 2, 0) - eye);
     vec3 right = normalize(cross(forward, vec3(0, 1, 0)));
     vec3 down = cross(forward, right);

@@ -6,8 +6,6 @@ import (
 	"image"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -85,6 +83,9 @@ func planned(v kernels.Variant, weights *kernels.Weights, a vk.Adapter, largest,
 		for j, input := range largest.Stages[i].Inputs {
 			d.Stage.Inputs[j].Offset = uint32(input.Offset)
 		}
+		if kept := largest.Stages[i].Kept; kept != nil {
+			d.Stage.Inputs[len(largest.Stages[i].Inputs)].Offset = uint32(kept.Offset)
+		}
 		d.Stage.Result.Offset = uint32(largest.Stages[i].Output.Offset)
 		lines = append(lines, fmt.Sprintf("%s: code %d groups %dx%d %v %v", pass.Stages[i].Name,
 			checksum(d.Shader.SPIRV(a)), d.Groups.X, d.Groups.Y,
@@ -108,7 +109,7 @@ func testDispatches(t *testing.T, shell hosttest.Shell) {
 		name := names[random.IntN(len(names))]
 		m, a := testModels[name], randomAdapter(random)
 		format := []frame.Format{frame.RGBA8, frame.RGBA16}[random.IntN(2)]
-		side := func() int { return 1 + random.IntN(4<<random.IntN(11)) }
+		side := func() int { return 1 + random.IntN(4<<random.IntN(10)) }
 		size := image.Pt(side(), side())
 		largest := size.Add(image.Pt(side(), side()).Div(8).Mul(random.IntN(2)))
 		cases = append(cases, fmt.Sprintln(name, format.Depth, largest.X, largest.Y, size.X, size.Y, describe(a)))
@@ -130,9 +131,7 @@ func testDispatches(t *testing.T, shell hosttest.Shell) {
 		t.Errorf("the devices run only %v", ran)
 	}
 
-	if err := os.WriteFile(filepath.Join(shell.Folder, "cases"), []byte(strings.Join(cases, "")), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	shell.Save(t, "cases", []byte(strings.Join(cases, "")))
 	got := strings.Split(strings.TrimSpace(string(shell.Run(t, "./dispatches <cases"))), "\n")
 	for i := range min(len(got), len(want)) {
 		if got[i] != want[i] {

@@ -15,7 +15,7 @@ const onScreen = `
 // pressKeys holds the window to the frame that the example saves, after a key has switched the mode and the window has
 // changed its size.
 const pressKeys = `
-	./engine --mode bilinear --size 96x64 --save pressed &
+	./engine --temporal temporal-fast --mode bilinear --size 96x64 --save pressed &
 	window=$(xdotool search --sync --name 'example: bilinear')
 	xdotool windowmove "$window" 0 0 windowsize --sync "$window" 80 50 windowfocus --sync "$window"
 	xdotool key p space search --sync --name 'example: single' >/dev/null
@@ -25,6 +25,16 @@ const pressKeys = `
 	wait $!
 	compare -metric AE window.png pressed-large.ppm null: 2>/dev/null`
 
+// compareModes scores two modes against the scene at four times their size. One wrong sign loses most of the gain.
+const compareModes = `
+	./engine --temporal temporal-fast --mode bilinear --size 768x512 --frames 16 --save truth
+	convert truth-small.ppm -filter box -resize 25% truth.png
+	for mode in single temporal; do
+		./engine --temporal temporal-fast --mode $mode --size 96x64 --frames 16 --save $mode
+		convert truth.png $mode-large.ppm -metric PSNR -compare -format '%[distortion] ' info:
+	done >scores
+	awk '$2 < $1 + 3 { print "PSNR of single and temporal:", $0 }' scores`
+
 // TestEngineExample uses the library as a release has it: as source that needs no Go.
 func TestEngineExample(t *testing.T) {
 	for _, tool := range []string{"cc", "cmake", "xvfb-run", "xdotool", "import", "compare", "convert"} {
@@ -33,7 +43,8 @@ func TestEngineExample(t *testing.T) {
 	shell := hosttest.Shell{Folder: t.TempDir()}
 	shell.Run(t, `
 		go -C "$REPOSITORY" build -o "$PWD" ./cmd/upscale
-		"$REPOSITORY/integrations/c/engine/export.sh" source --models fast --kernels portable-dot,portable-f32
+		"$REPOSITORY/integrations/c/engine/export.sh" source --models fast,temporal-fast \
+			--kernels portable-dot,portable-f32
 		cmake -S source -B build -DCMAKE_C_FLAGS='-Wall -Wextra -Werror' -DCMAKE_INSTALL_LIBDIR=lib
 		cmake --build build
 		cmake --install build --prefix prefix
@@ -41,11 +52,12 @@ func TestEngineExample(t *testing.T) {
 
 	for name, script := range map[string]string{
 		"gives the bytes of the command": `
-			./engine --mode single --size 90x50 --frames 3 --save third
+			./engine --temporal temporal-fast --mode single --size 90x50 --frames 3 --save third
 			convert third-small.ppm png:- | ./upscale --device cpu --model fast --source render - want.png
 			compare -metric AE want.png third-large.ppm null: 2>/dev/null
 			(($(identify -format %k want.png) > 1000))`,
-		"follows its keys and its window": pressKeys,
+		"gains from its jitter and motion": compareModes,
+		"follows its keys and its window":  pressKeys,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if printed := shell.Run(t, onScreen, script); len(printed) > 0 {

@@ -89,16 +89,17 @@ type coding struct {
 }
 
 const (
-	knee       = float32(1.0 / 16)
-	bitsALevel = 2048
+	toe            = float32(1.0 / 8)
+	bend           = 5 // octaves, after which the curve is a quarter as steep
+	levelsAnOctave = 8192
 )
 
 func (c coding) level(f vkFormat, sample int) int {
 	switch {
 	case c.exposure != 0:
-		lifted := min(float32(float32(halfValue(sample))*c.exposure), 65504) + knee
-		steps := float64(math.Float32bits(lifted) - math.Float32bits(knee))
-		return int(min(math.Round(steps/bitsALevel), c.white))
+		lifted := min(float32(float32(halfValue(sample))*c.exposure), 65504) + toe
+		octaves := float64(math.Float32bits(lifted)-math.Float32bits(toe)) / (1 << 23)
+		return int(min(math.Round(min(octaves, bend+(octaves-bend)/4)*levelsAnOctave), c.white))
 	case f.floats:
 		return int(math.Round(min(halfValue(sample), 1) * c.white))
 	default:
@@ -109,11 +110,56 @@ func (c coding) level(f vkFormat, sample int) int {
 func (c coding) sample(f vkFormat, level int) int {
 	switch {
 	case c.exposure != 0:
-		exposed := math.Float32frombits(math.Float32bits(knee)+uint32(level*bitsALevel)) - knee
+		octaves := float64(level) / levelsAnOctave
+		octaves = max(octaves, bend+(octaves-bend)*4)
+		exposed := math.Float32frombits(math.Float32bits(toe)+uint32(octaves*(1<<23))) - toe
 		return nearestHalf(float64(float32(exposed * (1 / c.exposure))))
 	case f.floats:
 		return nearestHalf(float64(level) / c.white)
 	default:
 		return int(math.Round(float64(level) / c.white * f.white()))
 	}
+}
+
+// depthMeaning is a twofold_vk_depth.
+type depthMeaning int
+
+const (
+	usual depthMeaning = iota
+	reversed
+	distance
+)
+
+var wild = []float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)), 0, 1e30, -1e30}
+
+func randomMotion(random *rand.Rand) float32 {
+	if random.IntN(32) == 0 {
+		return wild[random.IntN(len(wild))]
+	}
+	return 3*random.Float32() - 1.5
+}
+
+// random returns a value that an image of this meaning can hold, and now and then one at an end of its range.
+func (m depthMeaning) random(random *rand.Rand) float32 {
+	switch {
+	case random.IntN(16) > 0:
+		return random.Float32()
+	case m == distance:
+		return wild[random.IntN(len(wild))]
+	default:
+		return float32(random.IntN(2))
+	}
+}
+
+func (m depthMeaning) distance(depth float32) float32 {
+	nearness := depth
+	if m == usual {
+		nearness = 1 - depth
+	}
+	if m == distance || nearness == 0 {
+		return nearness
+	}
+	// This reciprocal is right at the powers of two, and straight between them.
+	fraction, exponent := math.Frexp(float64(nearness))
+	return float32(math.Ldexp(3-2*fraction, -exponent))
 }

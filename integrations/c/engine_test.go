@@ -1,8 +1,6 @@
 package c
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,9 +12,11 @@ import (
 
 // testModels are built into the library beside "fast". Between them they have every kind of stage and both formats.
 var testModels = map[string]*model.Model{
-	"tiny":   model.Random(1, 2, "b"),
-	"levels": model.Random(2, 1, "bvBvb^^b"),
-	"old":    model.RandomIn(exact.Format1, 3, 2, "vb^"),
+	"tiny":    model.Random(1, 2, "b"),
+	"levels":  model.Random(2, 1, "bvBvb^^b"),
+	"history": model.RandomTemporal(4, "b"),
+	"layers":  model.RandomTemporal(5, "bvb^b"),
+	"old":     model.RandomIn(exact.Format1, 3, 2, "vb^"),
 }
 
 // buildEnginePrograms returns a shell that has the programs of testdata/engine, built with the sanitizers.
@@ -26,17 +26,7 @@ func buildEnginePrograms(t *testing.T) hosttest.Shell {
 	// Lavapipe leaks, so the library's own blocks are counted by saboteur.c instead.
 	shell := hosttest.Shell{Folder: t.TempDir(), Variables: []string{"ASAN_OPTIONS=detect_leaks=0"}}
 	for name, m := range testModels {
-		file, err := m.Marshal()
-		if err != nil {
-			t.Fatal(err)
-		}
-		// A file does not keep the sign of a zero, so the tests go on with the model that the library gets.
-		if testModels[name], err = model.Parse(file); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(filepath.Join(shell.Folder, name+".model"), file, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		testModels[name] = shell.SaveModel(t, name+".model", m)
 	}
 	shell.Run(t, `
 		engine=$REPOSITORY/integrations/c/engine

@@ -43,6 +43,7 @@ func TestHostLibrary(t *testing.T) {
 	t.Run("has good manners", func(t *testing.T) {
 		shell.Run(t, compile+`"$REPOSITORY/integrations/c/testdata/manners.c" -o manners -pthread \
 			$(pkg-config --cflags --libs twofold)`)
+		shell.SaveModel(t, "history.model", testModels["history"])
 		runCases(t, shell)
 	})
 	t.Run("runs its example", func(t *testing.T) {

@@ -49,8 +49,9 @@ func TestPackage(t *testing.T) {
 		python3 -m pip install --target site --no-deps twofold-1.2.3rc1-py3-none-manylinux_2_34_*.whl`)
 
 	t.Run("passes its tests", func(t *testing.T) {
+		saveSequence(t, shell)
 		shell.SaveExample(t, "vapoursynth.md", "python", "twofold.vpy")
-		shell.Run(t, `MPV_SCRIPT=$PWD/twofold.vpy pytest -p no:cacheprovider "$REPOSITORY/integrations/python/tests"`)
+		shell.Run(t, `FIXTURES=$PWD pytest -p no:cacheprovider "$REPOSITORY/integrations/python/tests"`)
 	})
 	t.Run("runs its examples", func(t *testing.T) {
 		shell.Run(t, runExample)

@@ -93,6 +93,13 @@ typedef enum twofold_vk_encoding {
 	TWOFOLD_VK_ENCODING_LINEAR = 2
 } twofold_vk_encoding;
 
+/* What the values of a temporal model's depth image mean. */
+typedef enum twofold_vk_depth {
+	TWOFOLD_VK_DEPTH_USUAL = 0,    /* of a perspective camera, from 0 at the near plane to 1 at the far one */
+	TWOFOLD_VK_DEPTH_REVERSED = 1, /* the same, from 1 at the near plane to 0 at the far one */
+	TWOFOLD_VK_DEPTH_DISTANCE = 2  /* the distance from the camera, in any unit; 0 counts as the farthest */
+} twofold_vk_depth;
+
 typedef struct twofold_vk_options {
 	size_t size;
 
@@ -111,11 +118,16 @@ typedef struct twofold_vk_options {
 	 * recorded. The default is 8. */
 	uint32_t frames_in_flight;
 
-	const char *model;  /* one of those that were built into the library; the default is "default" */
+	/* One of the models that were built into the library. The default is "default". Those that are temporal, such as
+	 * "temporal", also take motion, depth and jitter, and each upscaler keeps the history of one camera. */
+	const char *model;
 	const char *source; /* how the input was made: "auto" by default, "render", "photo" or "compressed" */
 	/* By default, the kernels that the device can run are compiled and timed, and the quickest is taken. Naming one,
 	 * such as what twofold_vk_kernel returned in an earlier run, saves that time. It is never replaced by another. */
 	const char *kernel;
+
+	twofold_vk_depth depth; /* for a temporal model */
+	uint32_t reserved;      /* must be 0 */
 } twofold_vk_options;
 
 typedef struct twofold_vk_upscaler twofold_vk_upscaler;
@@ -154,13 +166,33 @@ typedef struct twofold_vk_frame {
 	VkImageView output;
 
 	/* For the linear encoding: what the engine's tone mapper multiplies the colours by. The output is on the input's
-	 * scale whatever this is, but light above 4096 / exposure is clamped. The default is 1. */
+	 * scale whatever this is, but light above 16384 / exposure is clamped. The default is 1. */
 	float exposure;
 
 	/* Unless the pool is VK_NULL_HANDLE, the commands reset twofold_vk_stage_count() + 1 of its queries, from the first
 	 * on, and write a timestamp before the first stage and after each. */
 	uint32_t first_timestamp;
 	VkQueryPool timestamps;
+
+	/* The rest is for a temporal model, and the others ignore it. x runs to the right and y down, as the image's
+	 * columns and rows do, and lengths are in input pixels. The images have any format that a shader reads as floats.
+	 */
+
+	/* Times motion_scale, its first two channels say where each pixel's surface was in the last frame minus where it is
+	 * now, without the jitter of either frame. Where a value is not finite, that pixel starts afresh. */
+	twofold_vk_input motion;
+	twofold_vk_input depth; /* its first channel; a view of a depth image must have only the depth aspect */
+	float motion_scale[2];  /* the default is 1 and 1 */
+	/* Where each pixel was sampled, from its centre: from -0.5 to 0.5. The picture moves the other way. */
+	float jitter[2];
+	/* For the linear encoding: what the engine has multiplied the input by already. The default is 1. */
+	float pre_exposure;
+	/* Forget the frames before, as after a cut. The first frame, and one of another size than the last, need not say
+	 * so. The frame after one that was recorded and never submitted should. */
+	VkBool32 reset;
+	/* Write a grey picture that is tinted where a sign of the jitter or the motion seems wrong. */
+	VkBool32 debug;
+	uint32_t reserved; /* must be 0 */
 } twofold_vk_frame;
 
 /* Records a frame, outside any render pass. It never submits, waits or allocates, and after an error it has recorded
@@ -170,6 +202,9 @@ typedef struct twofold_vk_frame {
  * layout. They replace the bound compute pipeline, its descriptor set 0 and the push constants. */
 twofold_vk_status twofold_vk_record(twofold_vk_upscaler *upscaler, VkCommandBuffer commands,
                                     const twofold_vk_frame *frame);
+
+/* Sets the jitter that the temporal models know best for a frame, counted from 0. */
+void twofold_vk_jitter(uint64_t frame, float jitter[2]);
 
 /* The stages of a frame, in order. The first reads the engine's images and the last writes the output; the network is
  * those in between. A name is constant, and NULL beyond the last stage. */

@@ -6,21 +6,27 @@ import (
 	"fmt"
 	"sync"
 
-	"twofold/integrations/c/host/memory"
 	"twofold/rr"
 )
+
+// anyUpscaler is a *memory.Upscaler or a *memory.Sequence.
+type anyUpscaler interface {
+	Device() rr.Device
+	Kernel() string
+	Close()
+}
 
 // registry gives each upscaler the number that C holds in place of a pointer. No number is used twice, so a call on an
 // upscaler that has been destroyed is an error, and cannot reach another one.
 type registry struct {
 	mu     sync.Mutex
 	latest uintptr
-	open   map[uintptr]*memory.Upscaler
+	open   map[uintptr]anyUpscaler
 }
 
-var upscalers = registry{open: map[uintptr]*memory.Upscaler{}}
+var upscalers = registry{open: map[uintptr]anyUpscaler{}}
 
-func (r *registry) add(upscaler *memory.Upscaler) uintptr {
+func (r *registry) add(upscaler anyUpscaler) uintptr {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.latest++
@@ -28,7 +34,7 @@ func (r *registry) add(upscaler *memory.Upscaler) uintptr {
 	return r.latest
 }
 
-func (r *registry) find(handle uintptr) (*memory.Upscaler, error) {
+func (r *registry) find(handle uintptr) (anyUpscaler, error) {
 	if handle == 0 {
 		return nil, fmt.Errorf("%w: the upscaler is NULL", rr.ErrOption)
 	}
@@ -41,7 +47,7 @@ func (r *registry) find(handle uintptr) (*memory.Upscaler, error) {
 	return upscaler, nil
 }
 
-func (r *registry) remove(handle uintptr) (*memory.Upscaler, bool) {
+func (r *registry) remove(handle uintptr) (anyUpscaler, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	upscaler, found := r.open[handle]

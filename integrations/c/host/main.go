@@ -32,7 +32,7 @@ func twofoldGoVersion() *C.char { return versionText }
 // Contexts and handles arrive as integers: they may be anything, and Go's collector allows only addresses in pointers.
 
 //export twofoldGoCreate
-func twofoldGoCreate(options *C.twofold_options, notifyContext C.uintptr_t, handle *C.uintptr_t,
+func twofoldGoCreate(options *C.twofold_options, temporal bool, notifyContext C.uintptr_t, handle *C.uintptr_t,
 	message *C.char,
 ) C.twofold_status {
 	return report(message, func() error {
@@ -40,13 +40,20 @@ func twofoldGoCreate(options *C.twofold_options, notifyContext C.uintptr_t, hand
 		if err != nil {
 			return err
 		}
-		upscaler, err := memory.New(context.Background(), goOptions, canAllocate)
+		upscaler, err := open(goOptions, temporal)
 		if err != nil {
 			return err
 		}
 		*handle = C.uintptr_t(upscalers.add(upscaler))
 		return nil
 	})
+}
+
+func open(options rr.Options, temporal bool) (anyUpscaler, error) {
+	if temporal {
+		return memory.NewSequence(context.Background(), options, canAllocate)
+	}
+	return memory.New(context.Background(), options, canAllocate)
 }
 
 //export twofoldGoDestroy
@@ -59,8 +66,12 @@ func twofoldGoDestroy(handle C.uintptr_t, message *C.char) C.twofold_status {
 	})
 }
 
+// twofoldGoUpscale takes a single frame if rendered is nil, and else the next one of a sequence.
+//
 //export twofoldGoUpscale
-func twofoldGoUpscale(handle C.uintptr_t, input, output *C.twofold_frame, message *C.char) C.twofold_status {
+func twofoldGoUpscale(handle C.uintptr_t, input *C.twofold_frame, rendered *C.twofold_rendered,
+	output *C.twofold_frame, message *C.char,
+) C.twofold_status {
 	return report(message, func() error {
 		upscaler, err := upscalers.find(uintptr(handle))
 		if err != nil {
@@ -74,8 +85,26 @@ func twofoldGoUpscale(handle C.uintptr_t, input, output *C.twofold_frame, messag
 		if err != nil {
 			return fmt.Errorf("output: %w", err)
 		}
-		return upscaler.UpscalePicture(context.Background(), dst, src)
+		single, isSingle := upscaler.(*memory.Upscaler)
+		switch {
+		case isSingle && rendered == nil:
+			return single.UpscalePicture(context.Background(), dst, src)
+		case isSingle:
+			return fmt.Errorf("%w: a rendered frame needs an upscaler from twofold_create_sequence", rr.ErrOption)
+		case rendered == nil:
+			return fmt.Errorf("%w: a sequence takes its frames from twofold_upscale_rendered", rr.ErrOption)
+		default:
+			rest := renderedOf(rendered, int(input.width)*int(input.height))
+			return upscaler.(*memory.Sequence).UpscalePicture(context.Background(), dst, src, rest)
+		}
 	})
+}
+
+//export twofoldGoJitter
+func twofoldGoJitter(frame C.uint64_t, x, y *C.float) {
+	jitter := rr.Jitter(int(frame))
+	*x = C.float(jitter[0])
+	*y = C.float(jitter[1])
 }
 
 //export twofoldGoListDevices

@@ -139,3 +139,14 @@ func readColour(given *C.twofold_frame, description *memory.Description) error {
 	}
 	return nil
 }
+
+// renderedOf returns a view of all but the colour of the caller's rendered frame.
+func renderedOf(given *C.twofold_rendered, pixels int) rr.Rendered {
+	return rr.Rendered{
+		Motion: unsafe.Slice((*float32)(unsafe.Pointer(given.motion)), 2*pixels),
+		Depth:  unsafe.Slice((*float32)(unsafe.Pointer(given.depth)), pixels),
+		Jitter: [2]float32{float32(given.jitter[0]), float32(given.jitter[1])},
+		Reset:  given.reset != 0,
+		Debug:  given.debug != 0,
+	}
+}

@@ -1,9 +1,19 @@
 /* The library's entry points. Each checks what must be known before Go is entered, and then calls its twin there. */
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "_cgo_export.h"
 #include "bridge.h"
+
+/* Returns from the calling function if a step fails. */
+#define TRY(step)                                                                                                      \
+	do {                                                                                                               \
+		twofold_status status = (step);                                                                                \
+		if (status != TWOFOLD_OK) {                                                                                    \
+			return status;                                                                                             \
+		}                                                                                                              \
+	} while (0)
 
 static __thread char message[MESSAGE_BYTES];
 
@@ -47,58 +57,72 @@ const char *twofold_error_message(void) { return message; }
 
 const char *twofold_version(void) { return prepare_process() ? twofoldGoVersion() : ""; }
 
-twofold_status twofold_create(const twofold_options *options, twofold_upscaler **upscaler) {
+static twofold_status create(const twofold_options *options, bool temporal, twofold_upscaler **upscaler) {
 	if (upscaler == NULL) {
 		return fail(TWOFOLD_ERROR_ARGUMENT, "the place for the upscaler", "is NULL");
 	}
+	*upscaler = NULL;
 	twofold_options ours = {.size = sizeof ours};
+	TRY(begin());
+	if (options != NULL) {
+		TRY(read_structure("options", &ours, sizeof ours, options));
+	}
 	uintptr_t handle = 0;
-	twofold_status status = begin();
-	if (status == TWOFOLD_OK && options != NULL) {
-		status = read_structure("options", &ours, sizeof ours, options);
-	}
-	if (status == TWOFOLD_OK) {
-		status = twofoldGoCreate(&ours, (uintptr_t)ours.notify_context, &handle, message);
-	}
+	TRY(twofoldGoCreate(&ours, temporal, (uintptr_t)ours.notify_context, &handle, message));
 	*upscaler = (twofold_upscaler *)handle;
-	return status;
+	return TWOFOLD_OK;
+}
+
+twofold_status twofold_create(const twofold_options *options, twofold_upscaler **upscaler) {
+	return create(options, false, upscaler);
+}
+
+twofold_status twofold_create_sequence(const twofold_options *options, twofold_upscaler **upscaler) {
+	return create(options, true, upscaler);
 }
 
 twofold_status twofold_destroy(twofold_upscaler *upscaler) {
-	twofold_status status = begin();
-	if (status != TWOFOLD_OK) {
-		return status;
-	}
+	TRY(begin());
 	return twofoldGoDestroy((uintptr_t)upscaler, message);
 }
 
 twofold_status twofold_upscale(twofold_upscaler *upscaler, const twofold_frame *input, const twofold_frame *output) {
 	twofold_frame our_input, our_output;
-	twofold_status status = begin();
-	if (status == TWOFOLD_OK) {
-		status = read_structure("input", &our_input, sizeof our_input, input);
+	TRY(begin());
+	TRY(read_structure("input", &our_input, sizeof our_input, input));
+	TRY(read_structure("output", &our_output, sizeof our_output, output));
+	return twofoldGoUpscale((uintptr_t)upscaler, &our_input, NULL, &our_output, message);
+}
+
+twofold_status twofold_upscale_rendered(twofold_upscaler *upscaler, const twofold_rendered *input,
+                                        const twofold_frame *output) {
+	twofold_rendered our_input;
+	twofold_frame our_colour, our_output;
+	TRY(begin());
+	TRY(read_structure("input", &our_input, sizeof our_input, input));
+	TRY(read_structure("colour", &our_colour, sizeof our_colour, our_input.colour));
+	TRY(read_structure("output", &our_output, sizeof our_output, output));
+	if (our_input.motion == NULL || our_input.depth == NULL) {
+		return fail(TWOFOLD_ERROR_ARGUMENT, "motion or depth", "is NULL");
 	}
-	if (status == TWOFOLD_OK) {
-		status = read_structure("output", &our_output, sizeof our_output, output);
+	return twofoldGoUpscale((uintptr_t)upscaler, &our_colour, &our_input, &our_output, message);
+}
+
+twofold_status twofold_jitter(uint64_t frame, float jitter[2]) {
+	TRY(begin());
+	if (jitter == NULL) {
+		return fail(TWOFOLD_ERROR_ARGUMENT, "jitter", "is NULL");
 	}
-	if (status != TWOFOLD_OK) {
-		return status;
-	}
-	return twofoldGoUpscale((uintptr_t)upscaler, &our_input, &our_output, message);
+	twofoldGoJitter(frame, &jitter[0], &jitter[1]);
+	return TWOFOLD_OK;
 }
 
 twofold_status twofold_list_devices(twofold_device_callback callback, void *context) {
-	twofold_status status = begin();
-	if (status != TWOFOLD_OK) {
-		return status;
-	}
+	TRY(begin());
 	return twofoldGoListDevices(callback, (uintptr_t)context, message);
 }
 
 twofold_status twofold_current_device(twofold_upscaler *upscaler, twofold_device_callback callback, void *context) {
-	twofold_status status = begin();
-	if (status != TWOFOLD_OK) {
-		return status;
-	}
+	TRY(begin());
 	return twofoldGoCurrentDevice((uintptr_t)upscaler, callback, (uintptr_t)context, message);
 }

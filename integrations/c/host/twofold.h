@@ -27,7 +27,7 @@ extern "C" {
 typedef enum twofold_status {
 	TWOFOLD_OK = 0,
 	TWOFOLD_ERROR_ARGUMENT = 1,      /* a null pointer, a wrong size field, or an option that no machine accepts */
-	TWOFOLD_ERROR_MODEL = 2,         /* the model is unknown, or its file is unreadable or damaged */
+	TWOFOLD_ERROR_MODEL = 2,         /* the model is unknown, unreadable, damaged or of the wrong kind */
 	TWOFOLD_ERROR_FRAME = 3,         /* a frame's description is impossible, or the output's does not fit the input's */
 	TWOFOLD_ERROR_TOO_LARGE = 4,     /* the output has more than max_pixels */
 	TWOFOLD_ERROR_UNAVAILABLE = 5,   /* this machine lacks the device or the kernel that was named */
@@ -160,6 +160,35 @@ typedef struct twofold_frame {
  * Calls from several threads overlap on the device; three keep a GPU busy. */
 TWOFOLD_API twofold_status twofold_upscale(twofold_upscaler *upscaler, const twofold_frame *input,
                                            const twofold_frame *output);
+
+/* ---- Temporal models ---- */
+
+/* This is twofold_create for a temporal model, which adds up the detail that one camera's frames sample. The default
+ * model is "temporal". The upscaler takes its frames from twofold_upscale_rendered alone. */
+TWOFOLD_API twofold_status twofold_create_sequence(const twofold_options *options, twofold_upscaler **upscaler);
+
+/* One frame as a renderer makes it. x runs to the right and y down, and lengths are in input pixels. */
+typedef struct twofold_rendered {
+	size_t size;
+	/* As a screen shows it, in a format with neither alpha nor YUV. Each pixel is one sample, which was taken at its
+	 * centre plus the jitter. */
+	const twofold_frame *colour;
+	/* x and y for each pixel, top row first and with no padding: where its surface was in the last frame minus where it
+	 * is now, without the jitter of either. Where a value is not finite, that pixel starts afresh. */
+	const float *motion;
+	/* Each pixel's distance from the camera, in any unit and in the same order. 0 counts as the farthest. */
+	const float *depth;
+	float jitter[2]; /* from -0.5 to 0.5 */
+	int32_t reset;   /* unless 0, the frames before are forgotten, as after a cut; a new size does that too */
+	int32_t debug;   /* unless 0, the output shows where a sign of the jitter or the motion seems wrong */
+} twofold_rendered;
+
+/* Upscales the next frame of a sequence. After an error, the sequence is as it was. */
+TWOFOLD_API twofold_status twofold_upscale_rendered(twofold_upscaler *upscaler, const twofold_rendered *input,
+                                                    const twofold_frame *output);
+
+/* Sets the jitter that the models know best for a frame, counted from 0. */
+TWOFOLD_API twofold_status twofold_jitter(uint64_t frame, float jitter[2]);
 
 /* ---- Devices ---- */
 

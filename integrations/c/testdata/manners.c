@@ -133,6 +133,38 @@ static void later_header(void) {
 	CHECK_FAILS(twofold_create(&later.known, &upscaler), TWOFOLD_ERROR_ARGUMENT, "does not have");
 }
 
+static void sequence(void) {
+	twofold_options options = {.size = sizeof options, .model = "history.model", .device = "cpu"};
+	twofold_upscaler *upscaler;
+	CHECK_FAILS(try_to_create(options), TWOFOLD_ERROR_MODEL, "temporal");
+	CHECK_FAILS(twofold_create_sequence(&quick, &upscaler), TWOFOLD_ERROR_MODEL, "temporal");
+	CHECK(twofold_create_sequence(&options, &upscaler) == TWOFOLD_OK);
+
+	static const float zeros[8 * 8 * 2];
+	twofold_frame colour = noise(8), first = blank(16), later = blank(16);
+	twofold_rendered good = {.size = sizeof good, .colour = &colour, .motion = zeros, .depth = zeros}, bad;
+	CHECK(twofold_jitter(0, good.jitter) == TWOFOLD_OK && good.jitter[0] == 0 && good.jitter[1] == -1.0f / 6);
+	CHECK(twofold_upscale_rendered(upscaler, &good, &first) == TWOFOLD_OK);
+	CHECK(twofold_upscale_rendered(upscaler, &good, &later) == TWOFOLD_OK);
+	CHECK(memcmp(first.planes[0], later.planes[0], bytes_of(&first)) != 0);
+	good.reset = 1;
+	CHECK(twofold_upscale_rendered(upscaler, &good, &later) == TWOFOLD_OK);
+	CHECK(memcmp(first.planes[0], later.planes[0], bytes_of(&first)) == 0);
+
+#define CHECK_RENDERED(field, value, status, words)                                                                    \
+	bad = good;                                                                                                        \
+	bad.field = value;                                                                                                 \
+	CHECK_FAILS(twofold_upscale_rendered(upscaler, &bad, &later), status, words)
+
+	CHECK_RENDERED(colour, NULL, TWOFOLD_ERROR_ARGUMENT, "colour");
+	CHECK_RENDERED(motion, NULL, TWOFOLD_ERROR_ARGUMENT, "motion");
+	CHECK_RENDERED(depth, NULL, TWOFOLD_ERROR_ARGUMENT, "depth");
+	CHECK_RENDERED(jitter[1], 0.6f, TWOFOLD_ERROR_FRAME, "jitter");
+	CHECK_FAILS(twofold_jitter(0, NULL), TWOFOLD_ERROR_ARGUMENT, "NULL");
+	CHECK_FAILS(twofold_upscale(upscaler, &colour, &later), TWOFOLD_ERROR_ARGUMENT, "twofold_upscale_rendered");
+	CHECK_FAILS(twofold_upscale_rendered(create(quick), &good, &later), TWOFOLD_ERROR_ARGUMENT, "create_sequence");
+}
+
 static void destroyed(void) {
 	twofold_upscaler *upscaler = create(quick);
 	twofold_frame input = noise(8), output = blank(16);
@@ -282,8 +314,18 @@ static void version(void) { CHECK(strcmp(twofold_version(), "1.2.3") == 0); }
 
 int main(int argc, char **argv) {
 	static const test_case cases[] = {
-	    CASE(bad_options),    CASE(bad_frames),  CASE(later_header), CASE(destroyed), CASE(forked),  CASE(threads),
-	    CASE(signal_handler), CASE(signal_wait), CASE(no_memory),    CASE(no_gpu),    CASE(version),
+	    CASE(bad_options),
+	    CASE(bad_frames),
+	    CASE(later_header),
+	    CASE(sequence),
+	    CASE(destroyed),
+	    CASE(forked),
+	    CASE(threads),
+	    CASE(signal_handler),
+	    CASE(signal_wait),
+	    CASE(no_memory),
+	    CASE(no_gpu),
+	    CASE(version),
 	};
 	return run_case(cases, sizeof cases / sizeof cases[0], argv[argc > 0]);
 }

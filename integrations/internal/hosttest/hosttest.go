@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"twofold/internal/dev/testenv"
+	"twofold/internal/network/model"
 )
 
 // patience is how long a program may run before it counts as hung. A build with an empty cache must fit.
@@ -82,7 +83,27 @@ func (s Shell) SaveExample(tb testing.TB, page, language, name string) {
 	if block == nil {
 		tb.Fatalf("%s has no block of %s", page, language)
 	}
-	if err := os.WriteFile(filepath.Join(s.Folder, name), block[1], 0o666); err != nil {
+	s.Save(tb, name, block[1])
+}
+
+// Save writes a file in the shell's folder.
+func (s Shell) Save(tb testing.TB, name string, contents []byte) {
+	tb.Helper()
+	if err := os.WriteFile(filepath.Join(s.Folder, name), contents, 0o666); err != nil {
 		tb.Fatal(err)
 	}
+}
+
+// SaveModel writes a model's file, and returns the model that a reader gets. That can differ in the signs of zeros.
+func (s Shell) SaveModel(tb testing.TB, name string, m *model.Model) *model.Model {
+	tb.Helper()
+	file, err := m.Marshal()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	s.Save(tb, name, file)
+	if m, err = model.Parse(file); err != nil {
+		tb.Fatal(err)
+	}
+	return m
 }

@@ -1,6 +1,7 @@
 """The tests use the installed package. python_test.go installs it and runs them.
 
-They compare with the `upscale` command, and read files with ffmpeg.
+They compare with the `upscale` command, and read files with ffmpeg. The variable
+FIXTURES names the folder of the files that python_test.go has made for them.
 """
 
 import subprocess

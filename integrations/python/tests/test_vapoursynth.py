@@ -174,7 +174,7 @@ def test_mpv_runs_the_script_of_the_manual(run, matrix):
     run("ffmpeg", "-v", "error", *bars, *tags, "-c:v", "libx264", "-g", "5", "in.mkv")
     lossless = ["--encode", "-c:v ffv1"]
     run("upscale", "--model=fast", *lossless, "in.mkv", "wanted.mkv")
-    script = os.environ["MPV_SCRIPT"]
+    script = Path(os.environ["FIXTURES"], "twofold.vpy")
     mpv = ["mpv", "--no-config", f"--vf=vapoursynth={script}", "--ovc=ffv1", "in.mkv"]
     wanted = frames_of(run, "wanted.mkv")
 

@@ -48,6 +48,14 @@ func Run(ctx context.Context, open Opener, like *model.Model, form plan.Form) er
 // edge and shifted across it.
 func Size(m *model.Model) image.Point { return image.Pt(18*m.Token+1, 10*m.Token+1) }
 
+// Frames returns how many frames the check runs.
+func Frames(m *model.Model) int {
+	if m.Temporal {
+		return len(stressSequence)
+	}
+	return 1
+}
+
 // Compare runs a frame stage by stage against the reference, and then in one go, as real frames are. For a temporal
 // model it does so with a short sequence.
 func Compare(ctx context.Context, b backend.Backend, m *model.Model, form plan.Form, src frame.Frame) error {
@@ -57,11 +65,7 @@ func Compare(ctx context.Context, b backend.Backend, m *model.Model, form plan.F
 	want := &observer{backend: reference.Backend{}, pass: plan.NewPass(m, apart, src.Size), traces: true}
 	traced := &observer{backend: b, pass: pass, traces: true}
 	whole := &observer{backend: b, pass: pass}
-	frames := 1
-	if m.Temporal {
-		frames = len(stressSequence)
-	}
-	for number := range frames {
+	for number := range Frames(m) {
 		if err := want.run(ctx, src, number); err != nil {
 			return err
 		}

@@ -53,11 +53,12 @@ func fixed(value int) string { return braces(0, value, 1) }
 
 // resourcesOf lists a pass's resources in the order in which package plan places them.
 func resourcesOf(pass *plan.Pass) (resources []*plan.Resource) {
-	for _, lifetime := range []plan.Lifetime{plan.Persistent, plan.Transient} {
-		for _, stage := range pass.Stages {
-			if stage.Output.Lifetime == lifetime {
-				resources = append(resources, stage.Output)
-			}
+	if pass.History != nil {
+		resources = append(resources, pass.History)
+	}
+	for _, stage := range pass.Stages {
+		if stage.Output.Lifetime == plan.Transient {
+			resources = append(resources, stage.Output)
 		}
 	}
 	return append(resources, pass.Externals()...)
@@ -129,6 +130,9 @@ func (g *generator) stage(variant int, weights *kernels.Weights, passes []*plan.
 	var grids []string
 	for i, input := range stage.Inputs {
 		grids = append(grids, braces(inputWord(i), slices.Index(resources, input)))
+	}
+	if stage.Kept != nil {
+		grids = append(grids, braces(inputWord(len(stage.Inputs)), slices.Index(resources, stage.Kept)))
 	}
 	grids = append(grids, braces(resultWord(), slices.Index(resources, stage.Output)))
 

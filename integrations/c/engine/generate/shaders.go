@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"image"
 	"slices"
+	"strings"
 
+	"twofold/internal/network/model"
 	"twofold/internal/vulkan/kernels"
 	"twofold/internal/vulkan/vk"
 )
@@ -17,7 +19,10 @@ func (g *generator) shader(variant int, s kernels.Shader) (int, error) {
 	}
 	constants := s.Specialisation()
 	g.file.require(len(constants), "TFVK_MAX_CONSTANTS")
-	number, _ := g.shaders.add(braces(g.module(s.Module), g.file.words(constants)))
+	// A module is named after the variant that it belongs to. One that all share has no use for a kernel's product.
+	owns := func(v kernels.Variant) bool { return strings.HasPrefix(s.Module.Name, v.Name+".") }
+	owner := max(slices.IndexFunc(g.variants, owns), 0)
+	number, _ := g.shaders.add(braces(g.module(s.Module), g.file.words(constants), owner))
 	return number, g.needs[variant].addNeedsOf(s.Module)
 }
 
@@ -50,6 +55,9 @@ func (g *generator) shaderInterface() string {
 		return slices.IndexFunc(b.List(), func(buffer vk.Buffer) bool { return buffer.Size == marked.Size })
 	}
 	id := func(c kernels.Constants) int { return slices.Index(kernels.Shader{Constants: c}.Specialisation(), 1) }
+	word := func(p model.Parameters) int {
+		return slices.IndexFunc(parameterWords(&model.Model{Temporal: true}, p), func(w uint32) bool { return w != 0 })
+	}
 	bindings := len(kernels.Buffers{}.List())
 	g.file.require(bindings, "TFVK_MAX_BINDINGS")
 	return braces(
@@ -60,6 +68,10 @@ func (g *generator) shaderInterface() string {
 		id(kernels.Constants{MatrixN: 1}),
 		id(kernels.Constants{MatrixK: 1}),
 		id(kernels.Constants{Lanes: 1}),
+		word(model.Parameters{Jitter: [2]float32{1, 0}}),
+		word(model.Parameters{Jitter: [2]float32{0, 1}}),
+		word(model.Parameters{Reset: true}),
+		word(model.Parameters{Debug: true}),
 	)
 }
 

@@ -12,6 +12,7 @@ compile() {
 }
 
 compile read read.comp
+compile read_temporal read.comp -DTEMPORAL
 compile write_unformatted write.comp
 for format in rgba8 rgb10_a2 rgba16 rgba16f; do
 	compile "write_$format" write.comp "-DFORMAT=$format"

@@ -26,6 +26,7 @@ layout(push_constant) uniform Frame {
     uint outputOffset;
     float exposure;
     float inverseExposure; // from the host, since a shader's division is not exact
+    vec2 motionScale;
 } frame;
 
 ivec2 pixelOf(int row) {
@@ -59,15 +60,18 @@ void storeLevels(uint offset, int index, uvec3 rgb) {
 }
 
 // Linear light is given to the network on a curve that is straight near black and logarithmic above. The bits of a
-// float are such a curve already, one that is exact to take and to undo:
+// float are such a curve already, one that is exact to take and to undo. The network does best with about the contrast
+// that a display has, so the first five octaves get four times as many levels as the twelve of the highlights.
 //
-//     level = (bits(light + KNEE) - bits(KNEE)) / BITS_A_LEVEL
+//     rise = bits(light + TOE) - bits(TOE)
 //
-//     light    0    1/16   ...   1       ...   4096
-//     level    0    4096   ...   16640   ...   65535
+//     light   0   1/8    1       3.875   16384
+//     level   0   8192   25600   40960   65535
+//                                BEND
 //
-// The usual c / (1 + max c) has no limit, but undoing it turns a little ringing into fireflies, and it does worse when
-// the exposure is off.
-const float KNEE = 1.0 / 16.0;
-const uint BITS_A_LEVEL = 2048; // a float has 2^23 for each octave, so 65536 levels span 16 octaves
-const uint LEVEL_OF_ONE = 16640;
+// The usual c / (1 + max c) has no limit, but it is no sharper, and near its end a level stands for a huge step.
+const float TOE = 1.0 / 8.0;
+const uint LEVEL_OF_ONE = 25600;
+const uint BEND = 40960;
+const uint RISE_BELOW = 1024; // for each level; a float's bits rise by 2^23 in an octave
+const uint RISE_ABOVE = 4096;

@@ -2,7 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_samplerless_texture_functions : require
 
-// Copies the engine's image into the network's input.
+// Copies the engine's images into the network's input. With TEMPORAL defined, those include motion and depth.
 
 #include "images.glsl"
 
@@ -39,8 +39,10 @@ uvec3 levelsOfDisplayFloats(vec3 samples) {
 uvec3 levelsOfLinearFloats(vec3 samples) {
     // The product is rounded before the sum: going through bits keeps them from being fused.
     precise vec3 exposed = uintBitsToFloat(clampedBits(samples, 65504.0)) * frame.exposure;
-    precise vec3 lifted = uintBitsToFloat(clampedBits(exposed, 65504.0)) + KNEE;
-    return min((floatBitsToUint(lifted) - floatBitsToUint(KNEE) + BITS_A_LEVEL / 2) / BITS_A_LEVEL, 65535u);
+    precise vec3 lifted = uintBitsToFloat(clampedBits(exposed, 65504.0)) + TOE;
+    uvec3 rise = floatBitsToUint(lifted) - floatBitsToUint(TOE);
+    uvec3 below = min(rise, BEND * RISE_BELOW);
+    return min((below + RISE_BELOW / 2) / RISE_BELOW + (rise - below + RISE_ABOVE / 2) / RISE_ABOVE, 65535u);
 }
 
 uvec3 levelsOf(vec3 samples) {
@@ -56,11 +58,48 @@ uvec3 levelsOf(vec3 samples) {
     }
 }
 
+#ifdef TEMPORAL
+const int USUAL = 0;
+const int REVERSED = 1;
+const int DISTANCE = 2;
+layout(constant_id = 3) const uint DEPTH_MEANING = USUAL;
+
+layout(binding = 3) uniform texture2D motionImage;
+layout(binding = 4) uniform texture2D depthImage;
+
+// Returns the bits of a float that grows as the distance does, or 0 for the farthest. The network compares only the
+// logarithms of distances, and takes a float's bits for those, so negating the bits serves as an exact reciprocal.
+uint distanceBits(float depth) {
+    const uint SMALLEST_NORMAL = 0x00800000u;
+    const uint TWICE_ONE = 0x7f000000u;
+    if (DEPTH_MEANING == DISTANCE) {
+        return floatBitsToUint(depth);
+    }
+    precise float nearness = DEPTH_MEANING == REVERSED ? depth : 1.0 - depth;
+    uint bits = clampedBits(vec3(nearness), 1.0).x;
+    return bits < SMALLEST_NORMAL ? 0 : TWICE_ONE - bits;
+}
+
+// The input has every pixel's levels, then every pixel's two floats of motion, and then every pixel's distance.
+void storeGeometry(ivec2 p, int index) {
+    uint area = frame.size.x * frame.size.y;
+    uint motions = frame.inputOffset / 4 + area * (DEPTH / 8);
+    precise vec2 motion = texelFetch(motionImage, p, 0).xy * frame.motionScale;
+    arenaWords[motions + 2 * index] = floatBitsToUint(motion.x);
+    arenaWords[motions + 2 * index + 1] = floatBitsToUint(motion.y);
+    arenaWords[motions + 2 * area + index] = distanceBits(texelFetch(depthImage, p, 0).x);
+}
+#endif
+
 void main() {
     for (int row = 0; row < ROWS; row++) {
         ivec2 p = pixelOf(row);
         if (all(lessThan(p, frame.size))) {
-            storeLevels(frame.inputOffset, p.y * frame.size.x + p.x, levelsOf(texelFetch(colourImage, p, 0).rgb));
+            int index = p.y * frame.size.x + p.x;
+            storeLevels(frame.inputOffset, index, levelsOf(texelFetch(colourImage, p, 0).rgb));
+#ifdef TEMPORAL
+            storeGeometry(p, index);
+#endif
         }
     }
 }

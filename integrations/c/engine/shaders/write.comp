@@ -28,7 +28,9 @@ vec3 displayFloatsOf(uvec3 levels) {
 }
 
 vec3 linearFloatsOf(uvec3 levels) {
-    precise vec3 exposed = uintBitsToFloat(floatBitsToUint(KNEE) + levels * BITS_A_LEVEL) - KNEE;
+    uvec3 below = min(levels, BEND);
+    uvec3 rise = below * RISE_BELOW + (levels - below) * RISE_ABOVE;
+    precise vec3 exposed = uintBitsToFloat(floatBitsToUint(TOE) + rise) - TOE;
     precise vec3 light = min(exposed * frame.inverseExposure, 65504.0);
     // A half has 13 fraction bits fewer than a float. Below 2^-14 it has fixed steps of 2^-24.
     vec3 normal = uintBitsToFloat((floatBitsToUint(light) + 0x1000u) & ~0x1fffu);

@@ -104,8 +104,26 @@ static uint32_t lanes_for(const tfvk_kernel *kernel, const tfvk_abilities *abili
 
 static uint32_t volume(const tfvk_shape *shape) { return shape->m * shape->n * shape->k; }
 
-const char *tfvk_lack(const tfvk_kernel *kernel, const tfvk_abilities *abilities, tfvk_units *units) {
-	memset(units, 0, sizeof *units);
+/* How a kernel uses a device's matrix units. */
+typedef struct units {
+	tfvk_shape shape;
+	uint32_t lanes;
+} units;
+
+/* Returns the largest product that a kernel can use, or zeros. */
+static units units_of(const tfvk_kernel *kernel, const tfvk_abilities *abilities) {
+	units best = {.lanes = 0};
+	for (uint32_t i = 0; kernel->shapes != NULL && i < abilities->shape_count; i++) {
+		const tfvk_shape *shape = &abilities->shapes[i];
+		uint32_t lanes = lanes_for(kernel, abilities, shape);
+		if (lanes != 0 && volume(shape) > volume(&best.shape)) {
+			best = (units){*shape, lanes};
+		}
+	}
+	return best;
+}
+
+const char *tfvk_lack(const tfvk_kernel *kernel, const tfvk_abilities *abilities) {
 	if (abilities->version < kernel->version) {
 		return "a later version of Vulkan";
 	}
@@ -118,23 +136,19 @@ const char *tfvk_lack(const tfvk_kernel *kernel, const tfvk_abilities *abilities
 	if (kernel->needs & ~abilities->features) {
 		return tfvk_feature_name(kernel->needs & ~abilities->features);
 	}
-	if (kernel->shapes == NULL) {
-		return NULL;
+	if (kernel->shapes != NULL && units_of(kernel, abilities).lanes == 0) {
+		return "matrices of a shape that it can use";
 	}
-	for (const tfvk_shape *shape = abilities->shapes; shape < abilities->shapes + abilities->shape_count; shape++) {
-		uint32_t lanes = lanes_for(kernel, abilities, shape);
-		if (lanes != 0 && volume(shape) > volume(&units->shape)) {
-			*units = (tfvk_units){*shape, lanes};
-		}
-	}
-	return units->lanes != 0 ? NULL : "matrices of a shape that it can use";
+	return NULL;
 }
 
-void tfvk_specialise(const tfvk_shader *shader, const tfvk_units *units, uint32_t constants[TFVK_MAX_CONSTANTS]) {
+void tfvk_specialise(const tfvk_shader *shader, const tfvk_abilities *abilities,
+                     uint32_t constants[TFVK_MAX_CONSTANTS]) {
 	const tfvk_interface *ids = &tfvk_shader_interface;
+	units used = units_of(&tfvk_kernels[shader->kernel], abilities);
 	memcpy(constants, shader->constants.words, shader->constants.count * sizeof *constants);
-	constants[ids->matrix_m_id] *= units->shape.m;
-	constants[ids->matrix_n_id] *= units->shape.n;
-	constants[ids->matrix_k_id] *= units->shape.k;
-	constants[ids->lanes_id] *= units->lanes;
+	constants[ids->matrix_m_id] *= used.shape.m;
+	constants[ids->matrix_n_id] *= used.shape.n;
+	constants[ids->matrix_k_id] *= used.shape.k;
+	constants[ids->lanes_id] *= used.lanes;
 }

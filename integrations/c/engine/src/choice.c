@@ -7,7 +7,6 @@
 typedef struct candidate {
 	const tfvk_build *build;
 	const tfvk_kernel *kernel;
-	tfvk_units units;
 	bool contends;  /* whether it could be the quickest */
 	uint64_t ticks; /* of its quickest run, or UINT64_MAX */
 } candidate;
@@ -28,13 +27,13 @@ static bool is_called(const tfvk_kernel *kernel, const char *name) {
 	return name == NULL || strcmp(name, kernel->name) == 0 || strcmp(name, kernel->family) == 0;
 }
 
-static const char *lack_of(const tfvk_device *device, const tfvk_request *request, candidate *c) {
+static const char *lack_of(const tfvk_device *device, const tfvk_request *request, const candidate *c) {
 	tfvk_plan plan;
 	tfvk_make_plan(&plan, c->build->network, request->largest_input);
 	if (plan.arena_bytes > device->adapter.max_buffer_bytes) {
 		return "a larger buffer than the device allows, at this max_width and max_height";
 	}
-	return tfvk_lack(c->kernel, &device->abilities, &c->units);
+	return tfvk_lack(c->kernel, &device->abilities);
 }
 
 static twofold_vk_status list_candidates(const tfvk_device *device, const tfvk_request *request, candidates *all) {
@@ -120,7 +119,7 @@ static twofold_vk_status time_contenders(tfvk_device *device, const tfvk_request
 			continue;
 		}
 		twofold_vk_status status =
-		    tfvk_open_program(device, &r->programs[i], c->build->network, &c->units, r->input, request->parameters);
+		    tfvk_open_program(device, &r->programs[i], c->build->network, r->input, request->parameters);
 		if (is_kernels_fault(status)) {
 			c->contends = false;
 		} else {
@@ -174,6 +173,7 @@ typedef struct trial {
 	VkExtent2D input;
 	tfvk_program program;
 	tfvk_buffer results;
+	void *mapped_results;
 } trial;
 
 static uint32_t result_of(const trial *t, uint32_t index) {
@@ -185,14 +185,15 @@ static VkDeviceSize result_bytes(const trial *t, uint32_t stage) {
 	return tfvk_resource_bytes(&t->check->network->resources[result_of(t, stage)], t->input);
 }
 
-static void record_trial(const tfvk_device *device, const trial *t) {
+static void record_trial(const tfvk_device *device, const trial *t, const tfvk_known_frame *frame) {
 	const VkPipelineStageFlags both = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
 	const tfvk_network *network = t->check->network;
 	const uint64_t *offsets = t->program.plan.offsets;
 	VkCommandBuffer commands = device->commands;
 	VkBuffer arena = t->program.arena.handle;
 
-	tfvk_upload(device, commands, arena, offsets[network->input], t->check->input);
+	tfvk_upload(device, commands, arena, offsets[network->input], frame->input);
+	tfvk_upload(device, commands, t->program.parameters.handle, 0, frame->parameters);
 	VkBufferCopy copy = {.dstOffset = 0};
 	for (uint32_t stage = 0; stage < network->stage_count; stage++) {
 		tfvk_barrier(device, commands, both, both);
@@ -213,28 +214,37 @@ static uint64_t fnv1a(const unsigned char *bytes, VkDeviceSize count) {
 	return hash;
 }
 
-static twofold_vk_status run_trial(tfvk_device *device, const candidate *c, trial *t) {
-	const tfvk_network *network = t->check->network;
-	VkDeviceSize total = 0;
-	for (uint32_t stage = 0; stage < network->stage_count; stage++) {
-		total += result_bytes(t, stage);
-	}
-	TFVK_TRY(tfvk_open_program(device, &t->program, network, &c->units, t->input, t->check->parameters));
-	TFVK_TRY(tfvk_open_buffer(device, &t->results, total, TFVK_ON_HOST));
+static twofold_vk_status check_frame(const tfvk_device *device, const candidate *c, const trial *t,
+                                     const tfvk_known_frame *frame) {
 	TFVK_TRY(tfvk_begin(device));
-	record_trial(device, t);
+	record_trial(device, t, frame);
 	TFVK_TRY(tfvk_run(device));
 
-	void *mapped;
-	TFVK_TRY(TFVK_CALL(device, vkMapMemory, device->handle, t->results.memory, 0, VK_WHOLE_SIZE, 0, &mapped));
-	const unsigned char *result = mapped;
+	const tfvk_network *network = t->check->network;
+	const unsigned char *result = t->mapped_results;
 	for (uint32_t stage = 0; stage < network->stage_count; stage++) {
-		if (fnv1a(result, result_bytes(t, stage)) != t->check->hashes[stage]) {
+		if (fnv1a(result, result_bytes(t, stage)) != frame->hashes[stage]) {
 			return tfvk_fail(&device->adapter, TWOFOLD_VK_ERROR_INEXACT,
 			                 "the kernel %s failed the self-check: its stage %s differs from the reference",
 			                 c->kernel->name, network->stages[stage].name);
 		}
 		result += result_bytes(t, stage);
+	}
+	return TWOFOLD_VK_OK;
+}
+
+static twofold_vk_status run_trial(tfvk_device *device, const candidate *c, trial *t) {
+	const tfvk_check *check = t->check;
+	VkDeviceSize total = 0;
+	for (uint32_t stage = 0; stage < check->network->stage_count; stage++) {
+		total += result_bytes(t, stage);
+	}
+	TFVK_TRY(tfvk_open_program(device, &t->program, check->network, t->input, check->frames[0].parameters));
+	TFVK_TRY(tfvk_open_buffer(device, &t->results, total, TFVK_ON_HOST));
+	TFVK_TRY(
+	    TFVK_CALL(device, vkMapMemory, device->handle, t->results.memory, 0, VK_WHOLE_SIZE, 0, &t->mapped_results));
+	for (uint32_t i = 0; i < check->frame_count; i++) {
+		TFVK_TRY(check_frame(device, c, t, &check->frames[i]));
 	}
 	return TWOFOLD_VK_OK;
 }
@@ -265,6 +275,6 @@ twofold_vk_status tfvk_choose(tfvk_device *device, const tfvk_request *request, 
 
 	*kernel = c->kernel;
 	tfvk_keep_pipelines_of(device, c->build->network);
-	return tfvk_open_program(device, program, c->build->network, &c->units, request->largest_input,
+	return tfvk_open_program(device, program, c->build->network, request->largest_input,
 	                         request->parameters);
 }

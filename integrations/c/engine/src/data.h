@@ -3,6 +3,7 @@
 #ifndef TFVK_DATA_H
 #define TFVK_DATA_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -83,6 +84,7 @@ typedef struct tfvk_module {
 typedef struct tfvk_shader {
 	const tfvk_module *module;
 	tfvk_words constants; /* by their ids; those that come from the device are 1 where the shader uses them */
+	uint32_t kernel;      /* whose product those describe; a kernel may borrow another's shader */
 } tfvk_shader;
 
 /* The numbers that the network's shaders agree on. */
@@ -93,6 +95,9 @@ typedef struct tfvk_interface {
 
 	/* The ids of the specialisation constants that come from the device. */
 	uint32_t matrix_m_id, matrix_n_id, matrix_k_id, lanes_id;
+
+	/* The words of the parameter block that change with each frame of a temporal model. */
+	uint32_t jitter_x_word, jitter_y_word, reset_word, debug_word;
 } tfvk_interface;
 
 /* ---- Networks ---- */
@@ -133,13 +138,18 @@ typedef struct tfvk_network {
 	tfvk_words weights;
 } tfvk_network;
 
-/* A run of a network whose results are known. */
-typedef struct tfvk_check {
-	const tfvk_network *network;
-	uint32_t width, height;
+typedef struct tfvk_known_frame {
 	tfvk_words input;
 	tfvk_words parameters;
 	const uint64_t *hashes; /* of each stage's result: FNV-1a */
+} tfvk_known_frame;
+
+/* Frames whose results are known, if they are run in order. */
+typedef struct tfvk_check {
+	const tfvk_network *network;
+	uint32_t width, height;
+	const tfvk_known_frame *frames;
+	uint32_t frame_count;
 } tfvk_check;
 
 /* A model as one kernel runs it, for pixels of one depth. */
@@ -158,6 +168,8 @@ typedef struct tfvk_source {
 
 typedef struct tfvk_model {
 	const char *name;
+	bool temporal;
+	uint32_t max_side, max_pixels; /* of an input */
 	const tfvk_source *sources;
 	uint32_t source_count;
 	const tfvk_build *builds; /* in the order in which they are tried where the clock has no say */
@@ -172,8 +184,12 @@ extern const uint32_t tfvk_shader_count;
 extern const tfvk_model tfvk_models[];
 extern const uint32_t tfvk_model_count;
 
+/* The bits of two floats for each phase of the jitter. */
+extern const tfvk_words tfvk_jitters;
+
 /* The SPIR-V of ../shaders. */
 extern const tfvk_words tfvk_spirv_read;
+extern const tfvk_words tfvk_spirv_read_temporal;
 extern const tfvk_words tfvk_spirv_write_unformatted;
 extern const tfvk_words tfvk_spirv_write_rgba8;
 extern const tfvk_words tfvk_spirv_write_rgb10_a2;

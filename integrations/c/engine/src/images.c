@@ -2,7 +2,7 @@
 #include "internal.h"
 
 /* These mirror ../shaders/images.glsl. */
-enum { ARENA_BINDING, COLOUR_BINDING, OUTPUT_BINDING, BINDING_COUNT };
+enum { ARENA_BINDING, COLOUR_BINDING, OUTPUT_BINDING, MOTION_BINDING, DEPTH_BINDING, BINDING_COUNT };
 enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 16 };
 typedef enum coding { INTEGERS, SRGB, DISPLAY_FLOATS, LINEAR_FLOATS } coding;
 
@@ -10,6 +10,7 @@ typedef struct push_constants {
 	uint32_t width, height;
 	uint32_t input_offset, output_offset;
 	float exposure, inverse_exposure;
+	float motion_scale[2];
 } push_constants;
 
 struct tfvk_format {
@@ -92,33 +93,57 @@ static twofold_vk_status choose_formats(const tfvk_adapter *adapter, tfvk_images
 	return TWOFOLD_VK_OK;
 }
 
-static twofold_vk_status compile(const tfvk_device *device, const tfvk_images *images, const tfvk_words *spirv,
-                                 const tfvk_format *format, VkPipeline *pipeline) {
-	uint32_t constants[] = {images->depth, images->linear ? LINEAR_FLOATS : format->coding, format->white};
-	tfvk_words specialisation = {constants, TFVK_COUNT(constants)};
-	return tfvk_create_pipeline(device, &images->layout, *spirv, specialisation, 0, pipeline);
+twofold_vk_status tfvk_check_exposure(const tfvk_adapter *adapter, const char *name, float exposure) {
+	if (exposure >= 1e-15f && exposure <= 1e15f) {
+		return TWOFOLD_VK_OK;
+	}
+	return tfvk_fail(adapter, TWOFOLD_VK_ERROR_ARGUMENT, "%s is %g, and not from 1e-15 to 1e15", name,
+	                 (double)exposure);
 }
 
-twofold_vk_status tfvk_open_images(const tfvk_device *device, tfvk_images *images, const twofold_vk_options *options) {
+static twofold_vk_status compile(const tfvk_device *device, tfvk_images *images, tfvk_direction direction,
+                                 twofold_vk_depth depth) {
+	const tfvk_format *format = images->output_format;
+	const tfvk_words *spirv = format->write;
+	if (direction == TFVK_READ) {
+		format = images->input_format;
+		spirv = images->temporal ? &tfvk_spirv_read_temporal : &tfvk_spirv_read;
+	}
+	uint32_t constants[] = {images->depth, images->linear ? LINEAR_FLOATS : format->coding, format->white, depth};
+	tfvk_words specialisation = {constants, TFVK_COUNT(constants)};
+	return tfvk_create_pipeline(device, &images->layout, *spirv, specialisation, 0, &images->pipelines[direction]);
+}
+
+twofold_vk_status tfvk_open_images(const tfvk_device *device, tfvk_images *images, const twofold_vk_options *options,
+                                   bool temporal) {
+	images->temporal = temporal;
 	TFVK_TRY(choose_formats(&device->adapter, images, options));
 	TFVK_TRY(check_output(device, images->output_format));
 
-	images->layout.binding_count = BINDING_COUNT;
+	images->layout.binding_count = temporal ? BINDING_COUNT : MOTION_BINDING;
 	images->layout.types[ARENA_BINDING] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 	images->layout.types[COLOUR_BINDING] = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
 	images->layout.types[OUTPUT_BINDING] = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+	images->layout.types[MOTION_BINDING] = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+	images->layout.types[DEPTH_BINDING] = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
 	TFVK_TRY(tfvk_open_layout(device, &images->layout));
-	TFVK_TRY(compile(device, images, &tfvk_spirv_read, images->input_format, &images->read));
-	TFVK_TRY(compile(device, images, images->output_format->write, images->output_format, &images->write));
+	TFVK_TRY(compile(device, images, TFVK_READ, options->depth));
+	TFVK_TRY(compile(device, images, TFVK_WRITE, options->depth));
 	images->set_count = options->frames_in_flight;
 	return tfvk_create_sets(device, &images->layout, images->set_count, &images->pool, images->sets);
 }
 
 void tfvk_close_images(const tfvk_device *device, tfvk_images *images) {
 	device->vkDestroyDescriptorPool(device->handle, images->pool, device->allocator);
-	device->vkDestroyPipeline(device->handle, images->write, device->allocator);
-	device->vkDestroyPipeline(device->handle, images->read, device->allocator);
+	device->vkDestroyPipeline(device->handle, images->pipelines[TFVK_WRITE], device->allocator);
+	device->vkDestroyPipeline(device->handle, images->pipelines[TFVK_READ], device->allocator);
 	tfvk_close_layout(device, &images->layout);
+}
+
+static VkDescriptorImageInfo describe(twofold_vk_input input) {
+	bool is_stated = input.layout != VK_IMAGE_LAYOUT_UNDEFINED;
+	VkImageLayout layout = is_stated ? input.layout : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+	return (VkDescriptorImageInfo){.imageView = input.view, .imageLayout = layout};
 }
 
 void tfvk_bind_images(const tfvk_device *device, tfvk_images *images, const tfvk_program *program,
@@ -126,8 +151,10 @@ void tfvk_bind_images(const tfvk_device *device, tfvk_images *images, const tfvk
 	images->current_set = (images->current_set + 1) % images->set_count;
 	VkDescriptorBufferInfo arena = {.buffer = program->arena.handle, .range = VK_WHOLE_SIZE};
 	VkDescriptorImageInfo views[BINDING_COUNT] = {
-	    [COLOUR_BINDING] = {.imageView = frame->colour.view, .imageLayout = frame->colour.layout},
+	    [COLOUR_BINDING] = describe(frame->colour),
 	    [OUTPUT_BINDING] = {.imageView = frame->output, .imageLayout = VK_IMAGE_LAYOUT_GENERAL},
+	    [MOTION_BINDING] = describe(frame->motion),
+	    [DEPTH_BINDING] = describe(frame->depth),
 	};
 	VkWriteDescriptorSet writes[BINDING_COUNT];
 	for (uint32_t binding = 0; binding < BINDING_COUNT; binding++) {
@@ -141,7 +168,7 @@ void tfvk_bind_images(const tfvk_device *device, tfvk_images *images, const tfvk
 		    .pBufferInfo = &arena,
 		};
 	}
-	device->vkUpdateDescriptorSets(device->handle, BINDING_COUNT, writes, 0, NULL);
+	device->vkUpdateDescriptorSets(device->handle, images->layout.binding_count, writes, 0, NULL);
 }
 
 void tfvk_record_images(const tfvk_device *device, VkCommandBuffer commands, const tfvk_images *images,
@@ -153,15 +180,15 @@ void tfvk_record_images(const tfvk_device *device, VkCommandBuffer commands, con
 	    .output_offset = (uint32_t)plan->offsets[plan->network->output],
 	    .exposure = frame->exposure,
 	    .inverse_exposure = 1 / frame->exposure,
+	    .motion_scale = {frame->motion_scale[0], frame->motion_scale[1]},
 	};
-	VkPipeline pipeline = direction == TFVK_READ ? images->read : images->write;
 	uint32_t scale = direction == TFVK_READ ? 1 : 2;
 	uint32_t groups_across = (scale * frame->width + GROUP_WIDTH - 1) / GROUP_WIDTH;
 	uint32_t groups_down = (scale * frame->height + GROUP_HEIGHT - 1) / GROUP_HEIGHT;
 
 	VkPipelineLayout layout = images->layout.pipeline;
 	const VkDescriptorSet *set = &images->sets[images->current_set];
-	device->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+	device->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, images->pipelines[direction]);
 	device->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, set, 0, NULL);
 	device->vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof push, &push);
 	device->vkCmdDispatch(commands, groups_across, groups_down, 1);

@@ -4,7 +4,8 @@
  *     features.c    which features there are             program.c    a network with its buffers and pipelines
  *     abilities.c   what they let each kernel do         choice.c     the race and the self-check
  *     spirv.c       a shader as a device gets it         images.c     the stages that read and write images
- *     device.c      Vulkan's objects, and the queue      upscaler.c   the interface
+ *     device.c      Vulkan's objects, and the queue      temporal.c   what a temporal model adds
+ *                                                        upscaler.c   the interface
  *
  * Whatever has an open and a close function starts as zeros, and must be closed even if opening it failed.
  */
@@ -92,20 +93,14 @@ typedef struct tfvk_abilities {
 	uint32_t shape_count;
 } tfvk_abilities;
 
-/* How a kernel uses a device's matrix units; zeros if it uses none. */
-typedef struct tfvk_units {
-	tfvk_shape shape;
-	uint32_t lanes;
-} tfvk_units;
-
 twofold_vk_status tfvk_read_abilities(const tfvk_adapter *adapter, uint32_t features, tfvk_abilities *abilities);
 
-/* Returns the name of something that a kernel needs and the device lacks. If there is none, it returns NULL and sets
- * *units. */
-const char *tfvk_lack(const tfvk_kernel *kernel, const tfvk_abilities *abilities, tfvk_units *units);
+/* Returns the name of something that a kernel needs and the device lacks, or NULL if there is nothing. */
+const char *tfvk_lack(const tfvk_kernel *kernel, const tfvk_abilities *abilities);
 
 /* Fills in a shader's specialisation constants. */
-void tfvk_specialise(const tfvk_shader *shader, const tfvk_units *units, uint32_t constants[TFVK_MAX_CONSTANTS]);
+void tfvk_specialise(const tfvk_shader *shader, const tfvk_abilities *abilities,
+                     uint32_t constants[TFVK_MAX_CONSTANTS]);
 
 /* ---- spirv.c ---- */
 
@@ -224,7 +219,7 @@ typedef struct tfvk_program {
 
 /* Compiles the pipelines that the device does not have yet, allocates the buffers, and uploads. */
 twofold_vk_status tfvk_open_program(tfvk_device *device, tfvk_program *program, const tfvk_network *network,
-                                    const tfvk_units *units, VkExtent2D largest_input, tfvk_words parameters);
+                                    VkExtent2D largest_input, tfvk_words parameters);
 void tfvk_close_program(const tfvk_device *device, tfvk_program *program);
 
 /* Records the dispatch of one stage, with no barrier. */
@@ -253,16 +248,18 @@ twofold_vk_status tfvk_choose(tfvk_device *device, const tfvk_request *request, 
 
 enum { TFVK_MAX_FRAMES_IN_FLIGHT = 64 };
 
+typedef enum tfvk_direction { TFVK_READ, TFVK_WRITE } tfvk_direction;
 typedef struct tfvk_format tfvk_format;
 
 typedef struct tfvk_images {
 	const tfvk_format *input_format;
 	const tfvk_format *output_format;
 	bool linear;
+	bool temporal;
 	uint32_t depth; /* of the pixels that the network reads and writes */
 
 	tfvk_layout layout;
-	VkPipeline read, write;
+	VkPipeline pipelines[2]; /* by direction */
 
 	/* A set must not change while commands that use it are unfinished, so frames take turns with several. */
 	VkDescriptorPool pool;
@@ -271,15 +268,34 @@ typedef struct tfvk_images {
 	uint32_t current_set;
 } tfvk_images;
 
-twofold_vk_status tfvk_open_images(const tfvk_device *device, tfvk_images *images, const twofold_vk_options *options);
+twofold_vk_status tfvk_open_images(const tfvk_device *device, tfvk_images *images, const twofold_vk_options *options,
+                                   bool temporal);
 void tfvk_close_images(const tfvk_device *device, tfvk_images *images);
 
-typedef enum tfvk_direction { TFVK_READ, TFVK_WRITE } tfvk_direction;
+twofold_vk_status tfvk_check_exposure(const tfvk_adapter *adapter, const char *name, float exposure);
 
 /* These take a frame whose defaults have been filled in. Its images must be bound before a stage is recorded. */
 void tfvk_bind_images(const tfvk_device *device, tfvk_images *images, const tfvk_program *program,
                       const twofold_vk_frame *frame);
 void tfvk_record_images(const tfvk_device *device, VkCommandBuffer commands, const tfvk_images *images,
                         tfvk_direction direction, const tfvk_plan *plan, const twofold_vk_frame *frame);
+
+/* ---- temporal.c ---- */
+
+/* What the last frame's history was made with. */
+typedef struct tfvk_history {
+	VkExtent2D size;
+	float exposure; /* of the scene's own light, before any pre-exposure */
+} tfvk_history;
+
+/* Checks the temporal fields of a frame, and fills in their defaults. */
+twofold_vk_status tfvk_read_temporal_frame(const tfvk_adapter *adapter, twofold_vk_frame *frame);
+
+/* Makes a frame follow the last one: it may get a reset, and gets the exposure that the history has. */
+void tfvk_follow(tfvk_history *history, twofold_vk_frame *frame);
+
+/* Records the upload of what changes with each frame. */
+void tfvk_record_parameters(const tfvk_device *device, VkCommandBuffer commands, const tfvk_program *program,
+                            const twofold_vk_frame *frame);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "internal.h"
 
-static twofold_vk_status compile(tfvk_device *device, uint32_t index, const tfvk_units *units) {
+static twofold_vk_status compile(tfvk_device *device, uint32_t index) {
 	const tfvk_shader *shader = &tfvk_shaders[index];
 	uint32_t count;
 	uint32_t *spirv = tfvk_spirv_of(shader->module, &device->abilities, &count);
@@ -11,7 +11,7 @@ static twofold_vk_status compile(tfvk_device *device, uint32_t index, const tfvk
 		return tfvk_result(&device->adapter, "calloc", VK_ERROR_OUT_OF_HOST_MEMORY);
 	}
 	uint32_t constants[TFVK_MAX_CONSTANTS];
-	tfvk_specialise(shader, units, constants);
+	tfvk_specialise(shader, &device->abilities, constants);
 	tfvk_words specialisation = {constants, shader->constants.count};
 	uint32_t lanes = constants[tfvk_shader_interface.lanes_id];
 	twofold_vk_status status = tfvk_create_pipeline(device, &device->network_layout, (tfvk_words){spirv, count},
@@ -42,11 +42,11 @@ static void bind_buffers(const tfvk_device *device, const tfvk_program *program)
 }
 
 twofold_vk_status tfvk_open_program(tfvk_device *device, tfvk_program *program, const tfvk_network *network,
-                                    const tfvk_units *units, VkExtent2D largest_input, tfvk_words parameters) {
+                                    VkExtent2D largest_input, tfvk_words parameters) {
 	tfvk_make_plan(&program->plan, network, largest_input);
 	for (const tfvk_stage *stage = network->stages; stage < network->stages + network->stage_count; stage++) {
 		if (device->pipelines[stage->shader] == VK_NULL_HANDLE) {
-			TFVK_TRY(compile(device, stage->shader, units));
+			TFVK_TRY(compile(device, stage->shader));
 		}
 	}
 	TFVK_TRY(tfvk_open_buffer(device, &program->arena, program->plan.arena_bytes, TFVK_ON_DEVICE));

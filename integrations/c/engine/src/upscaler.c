@@ -5,7 +5,7 @@
 
 #include "internal.h"
 
-enum { MAX_SIDE = 16384, USUAL_FRAMES_IN_FLIGHT = 8 };
+enum { USUAL_FRAMES_IN_FLIGHT = 8 };
 
 struct twofold_vk_upscaler {
 	tfvk_device device;
@@ -13,6 +13,7 @@ struct twofold_vk_upscaler {
 	tfvk_program program;
 	const tfvk_kernel *kernel;
 	VkExtent2D largest_input;
+	tfvk_history history;
 };
 
 twofold_vk_status twofold_vk_extend(const twofold_vk_info *info, VkDeviceCreateInfo *create_info,
@@ -30,10 +31,10 @@ twofold_vk_status twofold_vk_extend(const twofold_vk_info *info, VkDeviceCreateI
 	TFVK_TRY(tfvk_read_abilities(&adapter, offered, &abilities));
 
 	uint32_t wanted = TFVK_ROUNDINGS | TFVK_UNFORMATTED_STORES;
-	for (uint32_t i = 0; i < tfvk_kernel_count; i++) {
-		tfvk_units units;
-		if (tfvk_lack(&tfvk_kernels[i], &abilities, &units) == NULL) {
-			wanted |= tfvk_kernels[i].needs;
+	for (const tfvk_model *model = tfvk_models; model < tfvk_models + tfvk_model_count; model++) {
+		for (uint32_t i = 0; i < model->build_count; i++) {
+			const tfvk_kernel *kernel = &tfvk_kernels[model->builds[i].kernel];
+			wanted |= tfvk_lack(kernel, &abilities) == NULL ? kernel->needs : 0;
 		}
 	}
 	/* The memory model alone would outlaw the engine's own shaders that use atomics across the device. */
@@ -50,9 +51,9 @@ static bool is_empty(const char *text) { return text == NULL || text[0] == '\0';
 static twofold_vk_status read_options(const tfvk_adapter *adapter, twofold_vk_options *options,
                                       const twofold_vk_options *given) {
 	TFVK_TRY(tfvk_read_structure(adapter, "twofold_vk_options", options, sizeof *options, given));
-	if (options->max_width < 1 || options->max_width > MAX_SIDE || options->max_height < 1 ||
-	    options->max_height > MAX_SIDE) {
-		return tfvk_fail(adapter, TWOFOLD_VK_ERROR_ARGUMENT, "max_width and max_height must be from 1 to %d", MAX_SIDE);
+	if ((unsigned)options->depth > TWOFOLD_VK_DEPTH_DISTANCE || options->reserved != 0) {
+		return tfvk_fail(adapter, TWOFOLD_VK_ERROR_ARGUMENT,
+		                 "depth must be a twofold_vk_depth, and reserved must be 0");
 	}
 	if (options->frames_in_flight > TFVK_MAX_FRAMES_IN_FLIGHT) {
 		return tfvk_fail(adapter, TWOFOLD_VK_ERROR_ARGUMENT, "frames_in_flight must be at most %d",
@@ -117,6 +118,18 @@ static twofold_vk_status find_source(const tfvk_adapter *adapter, const char *na
 	                 name);
 }
 
+static twofold_vk_status check_size(const tfvk_adapter *adapter, const tfvk_request *request) {
+	const tfvk_model *model = request->model;
+	VkExtent2D size = request->largest_input;
+	uint64_t pixels = (uint64_t)size.width * size.height;
+	if (pixels == 0 || pixels > model->max_pixels || size.width > model->max_side || size.height > model->max_side) {
+		return tfvk_fail(adapter, TWOFOLD_VK_ERROR_ARGUMENT,
+		                 "for the model %s, max_width and max_height must be from 1 to %u, with at most %u pixels",
+		                 model->name, (unsigned)model->max_side, (unsigned)model->max_pixels);
+	}
+	return TWOFOLD_VK_OK;
+}
+
 static twofold_vk_status open_upscaler(twofold_vk_upscaler *upscaler, const twofold_vk_options *given) {
 	tfvk_device *device = &upscaler->device;
 	twofold_vk_options options;
@@ -125,9 +138,10 @@ static twofold_vk_status open_upscaler(twofold_vk_upscaler *upscaler, const twof
 	tfvk_request request = {.largest_input = upscaler->largest_input, .kernel = options.kernel};
 	TFVK_TRY(find_model(&device->adapter, options.model, &request));
 	TFVK_TRY(find_source(&device->adapter, options.source, &request));
+	TFVK_TRY(check_size(&device->adapter, &request));
 
 	TFVK_TRY(tfvk_open_device(device));
-	TFVK_TRY(tfvk_open_images(device, &upscaler->images, &options));
+	TFVK_TRY(tfvk_open_images(device, &upscaler->images, &options, request.model->temporal));
 	request.depth = upscaler->images.depth;
 	return tfvk_choose(device, &request, &upscaler->program, &upscaler->kernel);
 }
@@ -198,9 +212,6 @@ static twofold_vk_status read_frame(const twofold_vk_upscaler *upscaler, twofold
 		frame->width = largest.width;
 		frame->height = largest.height;
 	}
-	if (frame->colour.layout == VK_IMAGE_LAYOUT_UNDEFINED) {
-		frame->colour.layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-	}
 	if (frame->exposure == 0) {
 		frame->exposure = 1;
 	}
@@ -213,13 +224,18 @@ static twofold_vk_status read_frame(const twofold_vk_upscaler *upscaler, twofold
 	if (frame->colour.view == VK_NULL_HANDLE || frame->output == VK_NULL_HANDLE) {
 		return tfvk_fail(adapter, refused, "a frame needs colour.view and output");
 	}
-	if (!(frame->exposure >= 1e-20f && frame->exposure <= 1e20f)) { /* which is also false of a NaN */
-		return tfvk_fail(adapter, refused, "an exposure of %g is not from 1e-20 to 1e20", (double)frame->exposure);
+	if (frame->reserved != 0) {
+		return tfvk_fail(adapter, refused, "reserved must be 0");
+	}
+	TFVK_TRY(tfvk_check_exposure(adapter, "exposure", frame->exposure));
+	if (!upscaler->images.linear) { /* so that a change in these cannot reset a history */
+		frame->exposure = 1;
+		frame->pre_exposure = 1;
 	}
 	if (frame->timestamps != VK_NULL_HANDLE && upscaler->device.timestamp_bits == 0) {
 		return tfvk_fail(adapter, TWOFOLD_VK_ERROR_UNSUPPORTED, "the queue family has no timestamps");
 	}
-	return TWOFOLD_VK_OK;
+	return upscaler->images.temporal ? tfvk_read_temporal_frame(adapter, frame) : TWOFOLD_VK_OK;
 }
 
 static void record_timestamp(const tfvk_device *device, VkCommandBuffer commands, const twofold_vk_frame *frame,
@@ -250,17 +266,28 @@ twofold_vk_status twofold_vk_record(twofold_vk_upscaler *upscaler, VkCommandBuff
 	if (frame.timestamps != VK_NULL_HANDLE) {
 		device->vkCmdResetQueryPool(commands, frame.timestamps, frame.first_timestamp, count + 1);
 	}
-	for (uint32_t stage = 0; stage < count; stage++) {
-		tfvk_barrier(device, commands, stage == 0 ? anything : compute, compute);
-		record_timestamp(device, commands, &frame, stage);
-		if (stage == 0) {
-			tfvk_record_images(device, commands, &upscaler->images, TFVK_READ, &program->plan, &frame);
-		} else if (stage < count - 1) {
-			tfvk_record_stage(device, commands, program, stage - 1, (VkExtent2D){frame.width, frame.height});
-		} else {
-			tfvk_record_images(device, commands, &upscaler->images, TFVK_WRITE, &program->plan, &frame);
-		}
+
+	VkPipelineStageFlags reading = compute;
+	if (upscaler->images.temporal) {
+		reading |= VK_PIPELINE_STAGE_TRANSFER_BIT;
 	}
+	tfvk_barrier(device, commands, anything, reading);
+	record_timestamp(device, commands, &frame, 0);
+	if (upscaler->images.temporal) {
+		tfvk_follow(&upscaler->history, &frame);
+		tfvk_record_parameters(device, commands, program, &frame);
+	}
+	tfvk_record_images(device, commands, &upscaler->images, TFVK_READ, &program->plan, &frame);
+	tfvk_barrier(device, commands, reading, compute);
+	record_timestamp(device, commands, &frame, 1);
+
+	for (uint32_t stage = 0; stage < program->plan.network->stage_count; stage++) {
+		tfvk_record_stage(device, commands, program, stage, (VkExtent2D){frame.width, frame.height});
+		tfvk_barrier(device, commands, compute, compute);
+		record_timestamp(device, commands, &frame, 2 + stage);
+	}
+
+	tfvk_record_images(device, commands, &upscaler->images, TFVK_WRITE, &program->plan, &frame);
 	tfvk_barrier(device, commands, compute, anything);
 	record_timestamp(device, commands, &frame, count);
 	return TWOFOLD_VK_OK;

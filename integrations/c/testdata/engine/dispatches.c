@@ -57,8 +57,7 @@ static void print_words(const uint32_t *words, uint32_t count) {
 
 static void print_build(const tfvk_build *build, const tfvk_abilities *abilities, VkExtent2D largest, VkExtent2D size) {
 	const tfvk_kernel *kernel = &tfvk_kernels[build->kernel];
-	tfvk_units units;
-	if (tfvk_lack(kernel, abilities, &units) != NULL) {
+	if (tfvk_lack(kernel, abilities) != NULL) {
 		return;
 	}
 	tfvk_plan plan;
@@ -72,7 +71,7 @@ static void print_build(const tfvk_build *build, const tfvk_abilities *abilities
 		uint32_t *spirv = tfvk_spirv_of(shader->module, abilities, &words);
 		tfvk_dispatch dispatch = tfvk_dispatch_of(&plan, i, size);
 		uint32_t constants[TFVK_MAX_CONSTANTS];
-		tfvk_specialise(shader, &units, constants);
+		tfvk_specialise(shader, abilities, constants);
 		printf("%s: code %" PRIu32 " groups %" PRIu32 "x%" PRIu32, stage->name,
 		       checksum((tfvk_words){spirv, words}), dispatch.groups_across, dispatch.groups_down);
 		free(spirv);

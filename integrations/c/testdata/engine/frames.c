@@ -1,36 +1,72 @@
 /* Upscales frames from standard input to standard output, all in one command buffer:
  *
- *     frames MODEL KERNEL INPUT_FORMAT OUTPUT_FORMAT ENCODING EXPOSURE WIDTH HEIGHT [WIDTH HEIGHT]...
+ *     frames MODEL KERNEL INPUT_FORMAT OUTPUT_FORMAT ENCODING DEPTH MAX_WIDTH MAX_HEIGHT
  *
- * The first size is the largest, and that of every image. Each further frame uses only a part of its images.
- * With the kernel "bare", the device has Vulkan 1.1 and no feature at all.
+ * Each frame is a `settings`, and then its colour, motion and depth. Every image has the largest size, of which a frame
+ * may use only a part. With the kernel "bare", the device has Vulkan 1.1 and no feature at all.
  */
 #include "host.h"
 
-enum { MOST_FRAMES = 8, UNTOUCHED = 0x11 };
+enum { MOST_FRAMES = 12, UNTOUCHED = 0x11 };
+enum { COLOUR, MOTION, DEPTH, OUTPUT, IMAGES };
+
+typedef struct settings {
+	uint32_t width, height;
+	float exposure, pre_exposure;
+	float motion_scale[2];
+	uint32_t number; /* for the jitter */
+	uint32_t reset, debug;
+} settings;
+
+static host h;
+
+static void read_images(picture images[IMAGES], const twofold_vk_options *options) {
+	VkExtent2D size = {options->max_width, options->max_height};
+	VkExtent2D twice = {2 * size.width, 2 * size.height};
+	VkFormat depth = options->depth == TWOFOLD_VK_DEPTH_DISTANCE ? VK_FORMAT_R32_SFLOAT : VK_FORMAT_D32_SFLOAT;
+	images[COLOUR] = open_picture(&h, options->input_format, size, VK_IMAGE_USAGE_SAMPLED_BIT);
+	images[MOTION] = open_picture(&h, VK_FORMAT_R32G32_SFLOAT, size, VK_IMAGE_USAGE_SAMPLED_BIT);
+	images[DEPTH] = open_picture(&h, depth, size, VK_IMAGE_USAGE_SAMPLED_BIT);
+	images[OUTPUT] = open_picture(&h, options->output_format, twice, VK_IMAGE_USAGE_STORAGE_BIT);
+	for (int i = 0; i < OUTPUT; i++) {
+		CHECK(fread(images[i].pixels, bytes_of(&images[i]), 1, stdin) == 1);
+	}
+	memset(images[OUTPUT].pixels, UNTOUCHED, bytes_of(&images[OUTPUT]));
+}
+
+static void record(twofold_vk_upscaler *upscaler, const settings *given, const picture images[IMAGES]) {
+	twofold_vk_frame frame = frame_of(&images[COLOUR], &images[OUTPUT]);
+	frame.width = given->width;
+	frame.height = given->height;
+	frame.exposure = given->exposure;
+	frame.pre_exposure = given->pre_exposure;
+	frame.motion = (twofold_vk_input){images[MOTION].view, VK_IMAGE_LAYOUT_GENERAL};
+	frame.depth = (twofold_vk_input){images[DEPTH].view, VK_IMAGE_LAYOUT_GENERAL};
+	memcpy(frame.motion_scale, given->motion_scale, sizeof frame.motion_scale);
+	twofold_vk_jitter(given->number, frame.jitter);
+	frame.reset = given->reset;
+	frame.debug = given->debug;
+	for (int i = 0; i < IMAGES; i++) {
+		upload(&h, &images[i]);
+	}
+	CHECK(twofold_vk_record(upscaler, h.commands, &frame) == TWOFOLD_VK_OK);
+	download(&h, &images[OUTPUT]);
+}
 
 int main(int argc, char **argv) {
-	enum { FIRST_SIZE = 7 };
-	int count = (argc - FIRST_SIZE) / 2;
-	CHECK(count >= 1 && count <= MOST_FRAMES);
-	VkExtent2D sizes[MOST_FRAMES];
-	for (int i = 0; i < count; i++) {
-		sizes[i].width = (uint32_t)atoi(argv[FIRST_SIZE + 2 * i]);
-		sizes[i].height = (uint32_t)atoi(argv[FIRST_SIZE + 2 * i + 1]);
-	}
+	CHECK(argc == 9);
 	twofold_vk_options options = {
 	    .size = sizeof options,
-	    .max_width = sizes[0].width,
-	    .max_height = sizes[0].height,
 	    .model = argv[1],
 	    .source = "render",
 	    .kernel = argv[2],
 	    .input_format = (VkFormat)atoi(argv[3]),
 	    .output_format = (VkFormat)atoi(argv[4]),
 	    .encoding = (twofold_vk_encoding)atoi(argv[5]),
-	    .frames_in_flight = (uint32_t)count,
+	    .depth = (twofold_vk_depth)atoi(argv[6]),
+	    .max_width = (uint32_t)atoi(argv[7]),
+	    .max_height = (uint32_t)atoi(argv[8]),
 	};
-	static host h;
 	if (strcmp(options.kernel, "bare") == 0) {
 		options.kernel = NULL;
 		open_instance(&h, VK_API_VERSION_1_1);
@@ -38,33 +74,26 @@ int main(int argc, char **argv) {
 	} else {
 		open_host(&h);
 	}
-	twofold_vk_upscaler *upscaler = create_upscaler(&h, &options);
 
-	picture inputs[MOST_FRAMES], outputs[MOST_FRAMES];
-	for (int i = 0; i < count; i++) {
-		VkExtent2D twice = {2 * sizes[0].width, 2 * sizes[0].height};
-		inputs[i] = open_picture(&h, options.input_format, sizes[0], VK_IMAGE_USAGE_SAMPLED_BIT);
-		outputs[i] = open_picture(&h, options.output_format, twice, VK_IMAGE_USAGE_STORAGE_BIT);
-		CHECK(fread(inputs[i].pixels, bytes_of(&inputs[i]), 1, stdin) == 1);
-		memset(outputs[i].pixels, UNTOUCHED, bytes_of(&outputs[i]));
+	settings given[MOST_FRAMES];
+	picture images[MOST_FRAMES][IMAGES];
+	uint32_t count = 0;
+	while (count < MOST_FRAMES && fread(&given[count], sizeof given[0], 1, stdin) == 1) {
+		read_images(images[count++], &options);
 	}
+	options.frames_in_flight = count;
+	twofold_vk_upscaler *upscaler = create_upscaler(&h, &options);
 	begin_commands(&h);
-	for (int i = 0; i < count; i++) {
-		twofold_vk_frame frame = frame_of(&inputs[i], &outputs[i]);
-		frame.width = sizes[i].width;
-		frame.height = sizes[i].height;
-		frame.exposure = (float)atof(argv[6]);
-		upload(&h, &inputs[i]);
-		upload(&h, &outputs[i]);
-		CHECK(twofold_vk_record(upscaler, h.commands, &frame) == TWOFOLD_VK_OK);
-		download(&h, &outputs[i]);
+	for (uint32_t i = 0; i < count; i++) {
+		record(upscaler, &given[i], images[i]);
 	}
 	run_commands(&h);
 
-	for (int i = 0; i < count; i++) {
-		CHECK(fwrite(outputs[i].pixels, bytes_of(&outputs[i]), 1, stdout) == 1);
-		close_picture(&h, &inputs[i]);
-		close_picture(&h, &outputs[i]);
+	for (uint32_t i = 0; i < count; i++) {
+		CHECK(fwrite(images[i][OUTPUT].pixels, bytes_of(&images[i][OUTPUT]), 1, stdout) == 1);
+		for (int j = 0; j < IMAGES; j++) {
+			close_picture(&h, &images[i][j]);
+		}
 	}
 	twofold_vk_destroy(upscaler);
 	close_host(&h);

@@ -66,6 +66,7 @@ static void bad_options(void) {
 	CHECK_OPTION(output_format, VK_FORMAT_B8G8R8A8_SRGB, argument, "UNORM");
 	CHECK_OPTION(output_format, VK_FORMAT_B10G11R11_UFLOAT_PACK32, argument, "output_format");
 	CHECK_OPTION(encoding, TWOFOLD_VK_ENCODING_LINEAR, argument, "floats");
+	CHECK_OPTION(depth, (twofold_vk_depth)3, argument, "twofold_vk_depth");
 	CHECK_OPTION(encoding, (twofold_vk_encoding)3, argument, "twofold_vk_encoding");
 
 	/* The physical device has these features, but the engine has not enabled them. */
@@ -76,6 +77,8 @@ static void bad_options(void) {
 	o = usual;
 	o.max_width = o.max_height = 16384;
 	CHECK_FAILS(try_to_create(&o), TWOFOLD_VK_ERROR_UNSUPPORTED, "larger buffer");
+	o.model = "history";
+	CHECK_FAILS(try_to_create(&o), argument, "4194304 pixels");
 
 	const twofold_vk_info good = h.info;
 #define CHECK_INFO(field, value, status, words)                                                                        \
@@ -95,10 +98,14 @@ static void recording(void) {
 	const twofold_vk_status argument = TWOFOLD_VK_ERROR_ARGUMENT;
 	open_host(&h);
 	h.info.get_instance_proc_addr = sabotaged_function;
-	twofold_vk_upscaler *upscaler = create_upscaler(&h, &usual);
+	twofold_vk_options options = usual;
+	options.model = "history";
+	twofold_vk_upscaler *upscaler = create_upscaler(&h, &options);
 	picture input = open_picture(&h, VK_FORMAT_R8G8B8A8_UNORM, (VkExtent2D){9, 7}, VK_IMAGE_USAGE_SAMPLED_BIT);
 	picture output = open_picture(&h, VK_FORMAT_R8G8B8A8_UNORM, (VkExtent2D){18, 14}, VK_IMAGE_USAGE_STORAGE_BIT);
 	twofold_vk_frame good = frame_of(&input, &output), bad;
+	good.motion = good.colour;
+	good.depth = good.colour;
 
 	uint32_t stages = twofold_vk_stage_count(upscaler);
 	CHECK(strcmp(twofold_vk_stage_name(upscaler, 0), "read") == 0);
@@ -131,6 +138,12 @@ static void recording(void) {
 	CHECK_FRAME(output, VK_NULL_HANDLE, "output");
 	CHECK_FRAME(exposure, -1, "exposure");
 	CHECK_FRAME(exposure, strtof("nan", NULL), "exposure");
+	CHECK_FRAME(motion.view, VK_NULL_HANDLE, "motion.view");
+	CHECK_FRAME(depth.view, VK_NULL_HANDLE, "depth.view");
+	CHECK_FRAME(jitter[0], 0.51f, "jitter");
+	CHECK_FRAME(jitter[1], strtof("nan", NULL), "jitter");
+	CHECK_FRAME(motion_scale[0], 2, "motion_scale");
+	CHECK_FRAME(reserved, 1, "reserved");
 	CHECK(saboteur.dispatches == 0);
 
 	good.width = good.height = 0;
@@ -139,7 +152,7 @@ static void recording(void) {
 	CHECK(saboteur.calls == 0); /* so it has not allocated, submitted or waited */
 	run_commands(&h);
 
-	uint64_t times[16];
+	uint64_t times[32];
 	VK(vkGetQueryPoolResults(h.info.device, good.timestamps, good.first_timestamp, stages + 1, sizeof times, times,
 	                         sizeof times[0], VK_QUERY_RESULT_64_BIT));
 	for (uint32_t i = 0; i < stages; i++) {

@@ -55,7 +55,19 @@ FAILING(vkBindBufferMemory, (VkDevice d, VkBuffer b, VkDeviceMemory m, VkDeviceS
 FAILING(vkEnumerateDeviceExtensionProperties,
         (VkPhysicalDevice d, const char *layer, uint32_t *count, VkExtensionProperties *list), (d, layer, count, list))
 FAILING(vkQueueSubmit, (VkQueue q, uint32_t count, const VkSubmitInfo *i, VkFence f), (q, count, i, f))
-FAILING(vkQueueWaitIdle, (VkQueue q), (q))
+
+static VkResult VKAPI_CALL my_vkQueueWaitIdle(VkQueue queue) {
+	if (fails("vkQueueWaitIdle")) {
+		return saboteur.failure;
+	}
+	VK(vkQueueWaitIdle(queue));
+	if (saboteur.mapped != NULL && saboteur.wrong_results != 0) {
+		saboteur.mapped[4000] ^= (unsigned char)(saboteur.wrong_results & 1); /* every check has more bytes than that */
+		saboteur.wrong_results >>= 1;
+	}
+	saboteur.mapped = NULL;
+	return VK_SUCCESS;
+}
 
 /* A real failure also ends the recording. */
 static VkResult VKAPI_CALL my_vkEndCommandBuffer(VkCommandBuffer commands) {
@@ -78,9 +90,7 @@ static VkResult VKAPI_CALL my_vkMapMemory(VkDevice device, VkDeviceMemory memory
 		return SCRIBBLE(data);
 	}
 	VK(vkMapMemory(device, memory, offset, size, flags, data));
-	/* Either check has more bytes than this. */
-	((unsigned char *)*data)[4000] ^= (unsigned char)(saboteur.wrong_results & 1);
-	saboteur.wrong_results >>= 1;
+	saboteur.mapped = *data;
 	return VK_SUCCESS;
 }
 

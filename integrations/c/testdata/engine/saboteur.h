@@ -12,6 +12,7 @@ typedef struct sabotage {
 	const char *failed; /* the name of the function, once it has */
 
 	unsigned wrong_results; /* a bit for each result that is read back, from the lowest on: whether it is wrong */
+	unsigned char *mapped;  /* where the next result will arrive */
 
 	bool hardware;  /* the device claims to be a discrete GPU */
 	int timings;    /* how many times the clock has been read */

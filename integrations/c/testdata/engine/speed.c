@@ -66,6 +66,14 @@ static void time_frames(twofold_vk_upscaler *upscaler, twofold_vk_frame frame, f
 	vkDestroyQueryPool(h.info.device, timed.timestamps, NULL);
 }
 
+/* A GPU may compress a flat image, and be quicker than on a real one. As halves or floats, these bytes are below 1. */
+static void upload_noise(const picture *p) {
+	for (size_t i = 0; i < bytes_of(p); i++) {
+		p->pixels[i] = (unsigned char)(rand() % 60);
+	}
+	upload(&h, p);
+}
+
 /* Returns the kernel that was used. */
 static const char *measure(const char *name, twofold_vk_options options) {
 	double start = seconds_of(CLOCK_MONOTONIC);
@@ -76,20 +84,26 @@ static const char *measure(const char *name, twofold_vk_options options) {
 	VkExtent2D twice = {2 * size.width, 2 * size.height};
 	picture input = open_picture(&h, options.input_format, size, VK_IMAGE_USAGE_SAMPLED_BIT);
 	picture output = open_picture(&h, options.input_format, twice, VK_IMAGE_USAGE_STORAGE_BIT);
-	/* A GPU may compress a flat image, and be quicker than on a real one. As halves, these bytes are below 2. */
-	for (size_t i = 0; i < bytes_of(&input); i++) {
-		input.pixels[i] = (unsigned char)(rand() % 64);
-	}
+	picture motion = open_picture(&h, VK_FORMAT_R16G16_UNORM, size, VK_IMAGE_USAGE_SAMPLED_BIT);
+	picture depth = open_picture(&h, VK_FORMAT_D32_SFLOAT, size, VK_IMAGE_USAGE_SAMPLED_BIT);
 	begin_commands(&h);
-	upload(&h, &input);
+	upload_noise(&input);
+	upload_noise(&motion);
+	upload_noise(&depth);
 	run_commands(&h);
 
 	static figures f;
-	time_frames(upscaler, frame_of(&input, &output), &f);
+	twofold_vk_frame frame = frame_of(&input, &output);
+	frame.motion = (twofold_vk_input){motion.view, VK_IMAGE_LAYOUT_GENERAL};
+	frame.depth = (twofold_vk_input){depth.view, VK_IMAGE_LAYOUT_GENERAL};
+	frame.motion_scale[0] = frame.motion_scale[1] = 1.3f;
+	time_frames(upscaler, frame, &f);
 	const char *kernel = twofold_vk_kernel(upscaler);
 	printf("%-14s %-14s %-20s %8.2f %8.4f %8.4f %8.4f %10.1f\n", options.model, name, kernel, creating, median(f.read),
 	       median(f.network), median(f.write), median(f.recording));
 	close_picture(&h, &input);
+	close_picture(&h, &motion);
+	close_picture(&h, &depth);
 	close_picture(&h, &output);
 	twofold_vk_destroy(upscaler);
 	return kernel;

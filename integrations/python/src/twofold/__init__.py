@@ -1,6 +1,7 @@
 """A real-time neural 2x upscaler, on a Vulkan GPU or on the CPU.
 
     large = twofold.Upscaler().upscale(array)
+    large = twofold.Sequence().upscale(colour, motion, depth, jitter)
     clip = twofold.vapoursynth.upscale(clip)
 
 One model and one input give the same bytes on every device.
@@ -11,7 +12,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from twofold._errors import DeviceError, Error, ForkError, InputError
-from twofold._library import Device, devices
+from twofold._library import Device, devices, jitter
+from twofold._sequence import Sequence
 from twofold._upscaler import Upscaler
 
 __all__ = [
@@ -20,8 +22,10 @@ __all__ = [
     "Error",
     "ForkError",
     "InputError",
+    "Sequence",
     "Upscaler",
     "devices",
+    "jitter",
 ]
 
 if TYPE_CHECKING:

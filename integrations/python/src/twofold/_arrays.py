@@ -1,6 +1,7 @@
 """NumPy arrays as the frames that libtwofold takes."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from twofold._errors import InputError
 from twofold._library import Format, Frame, Plane, new_frame
 
 Order = Literal["rgb", "bgr"]
+Sample = TypeVar("Sample", np.uint8, np.uint16)
 
 # For each order, the formats with 1, 2, 3 and 4 channels.
 _FORMATS = {
@@ -57,3 +59,38 @@ def frame_of(array: NDArray[Any], order: Order) -> Frame:
     layout = _FORMATS[order][_channels(array) - 1]
     plane = Plane(array.ctypes.data, stride)
     return new_frame(layout, 8 * array.itemsize, width, height, [plane])
+
+
+def upscale(
+    array: NDArray[Sample],
+    order: Order,
+    out: NDArray[Sample] | None,
+    max_pixels: int,
+    run: Callable[[Frame, Frame], None],
+) -> NDArray[Sample]:
+    """Has `run` fill an array of twice the height and width, and returns that."""
+    check_picture("the picture", array)
+    shape = (2 * array.shape[0], 2 * array.shape[1], *array.shape[2:])
+    # The library would refuse it too, but only after the arrays below are made.
+    if 0 < max_pixels < shape[0] * shape[1]:
+        raise InputError(
+            f"a result of {shape[1]}x{shape[0]} is more than the limit of "
+            f"{max_pixels} pixels"
+        )
+    if out is None:
+        out = np.empty(shape, array.dtype.type)
+    check_picture("out", out)
+    if out.shape != shape or out.itemsize != array.itemsize:
+        raise InputError(
+            f"out is {out.shape} of {out.dtype.name}, "
+            f"and must be {shape} of {array.dtype.name}"
+        )
+    if not out.flags.writeable:
+        raise InputError("out is read-only")
+
+    source = with_plain_rows(array)
+    result = with_plain_rows(out)
+    run(frame_of(source, order), frame_of(result, order))
+    if result is not out:
+        out[...] = result
+    return out

@@ -11,7 +11,17 @@ import os
 import sys
 import weakref
 from collections.abc import Callable, Sequence
-from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_ssize_t, c_void_p
+from ctypes import (
+    POINTER,
+    c_char_p,
+    c_float,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_ssize_t,
+    c_uint64,
+    c_void_p,
+)
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -97,6 +107,18 @@ class Frame(ctypes.Structure):
     )
 
 
+class Rendered(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("colour", POINTER(Frame)),
+        ("motion", c_void_p),
+        ("depth", c_void_p),
+        ("jitter", c_float * 2),
+        ("reset", c_int32),
+        ("debug", c_int32),
+    )
+
+
 @dataclass(frozen=True)
 class Plane:
     """Memory that its owner must keep alive during the call."""
@@ -162,6 +184,13 @@ def _load() -> ctypes.CDLL:
     library = ctypes.CDLL(str(Path(__file__).with_name(name)))
     library.twofold_error_message.restype = c_char_p
     library.twofold_create.argtypes = (POINTER(Options), POINTER(c_void_p))
+    library.twofold_create_sequence.argtypes = library.twofold_create.argtypes
+    library.twofold_upscale_rendered.argtypes = (
+        c_void_p,
+        POINTER(Rendered),
+        POINTER(Frame),
+    )
+    library.twofold_jitter.argtypes = (c_uint64, POINTER(c_float))
     library.twofold_destroy.argtypes = (c_void_p,)
     library.twofold_upscale.argtypes = (c_void_p, POINTER(Frame), POINTER(Frame))
     library.twofold_list_devices.argtypes = (DeviceCallback, c_void_p)
@@ -211,6 +240,13 @@ def devices() -> list[Device]:
     return _collect_devices(_load().twofold_list_devices)
 
 
+def jitter(frame: int) -> tuple[float, float]:
+    """Returns the jitter that the temporal models know best for a frame, from 0 on."""
+    both = (c_float * 2)()
+    _check(_load().twofold_jitter(frame, both))
+    return both[0], both[1]
+
+
 def _log_notice(_context: int | None, message: bytes) -> None:
     logging.getLogger("twofold").warning("%s", message.decode(errors="replace"))
 
@@ -234,9 +270,10 @@ class Handle:
     def __init__(
         self,
         *,
-        strength: int | None,
-        tile: int,
-        max_pixels: int,
+        temporal: bool = False,
+        strength: int | None = None,
+        tile: int = 0,
+        max_pixels: int = 0,
         **words: str | os.PathLike[str],
     ) -> None:
         options = Options(
@@ -248,7 +285,8 @@ class Handle:
             **{name: _c_string(name, value) for name, value in words.items()},
         )
         self._pointer = c_void_p()
-        _check(_load().twofold_create(options, ctypes.byref(self._pointer)))
+        create = _load().twofold_create_sequence if temporal else _load().twofold_create
+        _check(create(options, ctypes.byref(self._pointer)))
         self.close = weakref.finalize(self, _load().twofold_destroy, self._pointer)
 
     def __reduce__(self) -> NoReturn:
@@ -256,6 +294,9 @@ class Handle:
 
     def upscale(self, source: Frame, result: Frame) -> None:
         _check(_load().twofold_upscale(self._pointer, source, result))
+
+    def upscale_rendered(self, source: Rendered, result: Frame) -> None:
+        _check(_load().twofold_upscale_rendered(self._pointer, source, result))
 
     def device(self) -> Device:
         return _collect_devices(_load().twofold_current_device, self._pointer)[0]

@@ -3,20 +3,42 @@
 import os
 from typing import Literal, TypeVar
 
-import numpy as np
 from numpy.typing import NDArray
 
 from twofold import _arrays
-from twofold._errors import InputError
+from twofold._arrays import Sample
 from twofold._library import Device, Handle
 
 Source = Literal["auto", "photo", "render", "compressed"]
 Edge = Literal["mirror", "wrap"]
 Alpha = Literal["opacity", "separate"]
-Sample = TypeVar("Sample", np.uint8, np.uint16)
 
 
-class Upscaler:
+class OnDevice:
+    """What an `Upscaler` and a `Sequence` share."""
+
+    _handle: Handle
+
+    @property
+    def device(self) -> Device:
+        """The device and the kernel in use, which a fallback changes."""
+        return self._handle.device()
+
+    def close(self) -> None:
+        """Frees the device now, and not only when this is collected."""
+        self._handle.close()
+
+    def __enter__(self: "_Self") -> "_Self":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+
+_Self = TypeVar("_Self", bound=OnDevice)
+
+
+class Upscaler(OnDevice):
     """A model, ready to run on a device.
 
     Making one opens the device and checks its kernel, so keep it for many pictures.
@@ -79,45 +101,6 @@ class Upscaler:
             order: "bgr" for the arrays of OpenCV.
             out: An array to fill and return, in place of a new one.
         """
-        _arrays.check_picture("the picture", array)
-        shape = (2 * array.shape[0], 2 * array.shape[1], *array.shape[2:])
-        # The library would refuse it too, but only after the arrays below are made.
-        if 0 < self._max_pixels < shape[0] * shape[1]:
-            raise InputError(
-                f"a result of {shape[1]}x{shape[0]} is more than the limit of "
-                f"{self._max_pixels} pixels"
-            )
-        if out is None:
-            out = np.empty(shape, array.dtype.type)
-        _arrays.check_picture("out", out)
-        if out.shape != shape or out.itemsize != array.itemsize:
-            raise InputError(
-                f"out is {out.shape} of {out.dtype.name}, "
-                f"and must be {shape} of {array.dtype.name}"
-            )
-        if not out.flags.writeable:
-            raise InputError("out is read-only")
-
-        source = _arrays.with_plain_rows(array)
-        result = _arrays.with_plain_rows(out)
-        self._handle.upscale(
-            _arrays.frame_of(source, order), _arrays.frame_of(result, order)
+        return _arrays.upscale(
+            array, order, out, self._max_pixels, self._handle.upscale
         )
-        if result is not out:
-            out[...] = result
-        return out
-
-    @property
-    def device(self) -> Device:
-        """The device and the kernel in use, which a fallback changes."""
-        return self._handle.device()
-
-    def close(self) -> None:
-        """Frees the device now, and not only when the upscaler is collected."""
-        self._handle.close()
-
-    def __enter__(self) -> "Upscaler":
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()

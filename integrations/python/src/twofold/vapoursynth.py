@@ -108,7 +108,7 @@ def _open(_model_modified: int | None, **options: Any) -> Handle:  # noqa: ANN40
 
     The first argument makes a model file that has changed count as another model.
     """
-    return Handle(max_pixels=0, **options)
+    return Handle(**options)
 
 
 def _upscale_frame(
