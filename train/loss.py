@@ -21,8 +21,8 @@ ROOM = 2.0
 _USUAL = 8.0  # A crop with about this error has an emphasis of 1.
 _CLEAN = 2.0  # Crops with less error than this get little more emphasis.
 _RISKY = (0.95, 1.1)  # Caution sets in between these times the interpolation's error.
-_STILL = 0.2  # Shimmer below about this counts as its square.
-_FAINT_LINE = 3.0  # Lines with a slope below about this count for little.
+_STILL = 0.1  # Shimmer below about this counts as its square.
+_FAINT_LINE = 6.0  # Fainter slopes count for little, or they would be invented.
 
 
 class Loss(NamedTuple):

@@ -45,7 +45,7 @@ class Recipe:
     chroma: float = 0.3
     drift: float = 70.0
     steady: float = 0.35
-    calm: float = 16.0
+    calm: float = 128.0
     crisp: float = 0.0
     caution: float = 4.0
     settle: float = 0.1
@@ -82,6 +82,7 @@ _FAST = Recipe(
     chroma=0.15,
     drift=28.0,
     steady=0.18,
+    calm=48.0,
 )
 _BEST = Recipe(
     "best",
@@ -95,7 +96,7 @@ _BEST = Recipe(
 )
 # A worn input's own mean is off, and interpolation is hardly ever the better guess.
 _RESTORE_FAST = Recipe(
-    "restore-fast", strength=50, batch=48, drift=5.0, calm=4.0, crisp=3.0, caution=0.0
+    "restore-fast", strength=50, batch=48, drift=5.0, calm=10.0, crisp=2.0, caution=0.0
 )
 _RESTORE = replace(
     _RESTORE_FAST,

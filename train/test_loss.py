@@ -38,7 +38,7 @@ def test_only_an_error_that_differs_between_still_twins_is_shimmer() -> None:
     shared = 8 * _STRIPES.expand(2, -1, -1, -1)
     assert _total(calm, shared) == pytest.approx(_total(_BARE, shared))
     apart = shared + torch.tensor([2.0, -2.0]).view(2, 1, 1, 1)
-    assert _total(calm, apart) - _total(_BARE, apart) == pytest.approx(3.8, rel=0.01)
+    assert _total(calm, apart) - _total(_BARE, apart) == pytest.approx(3.9, rel=0.01)
 
 
 def test_a_crisp_line_out_of_place_beats_a_blurred_one_at_full_strength() -> None:

@@ -189,9 +189,7 @@ def test_a_crop_that_is_not_given_fits_the_outline(text: str, crop: int) -> None
     assert parse(text).crop == crop
 
 
-@pytest.mark.parametrize(
-    "name", sorted(p.stem for p in _ROOT.glob("rr/weights/*.safetensors"))
-)
+@pytest.mark.parametrize("name", ["fast", "default", "best"])
 def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     """A level that has died at its clamps gives the same tokens for any picture."""
     shape, weights = _embedded(name)

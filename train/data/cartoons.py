@@ -57,7 +57,7 @@ def sprites(count: int, dice: Dice) -> tuple[Tensor, Tensor]:
     palette[..., -1] = dice.uniform(0, 20, count, 1) + dice.uniform(0, 6, count, 3)
     shares = functional.one_hot(labels[:, 0], _COLOURS + 1).movedim(3, 1).float()
     # The power lets the nearest colour win, which rounds corners and keeps edges hard.
-    spread = functional.interpolate(shares, TILE, mode="bicubic").clamp(min=0) ** 2
+    spread = functional.interpolate(shares, TILE, mode="bicubic").clamp(min=0) ** 1.5
     return (
         torch.einsum("nck,nkyx->ncyx", palette, shares),
         torch.einsum("nck,nkyx->ncyx", palette, spread / spread.sum(1, keepdim=True)),

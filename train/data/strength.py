@@ -20,7 +20,7 @@ def draw(count: int, dice: Dice) -> Tensor:
     """Return strengths. Most are the three that people will ask for."""
     roll = dice.uniform(0, 1, count)
     strengths = dice.below(MOST + 1, count)
-    for below, strength in ((0.78, MOST), (0.62, 0), (0.54, TRUE)):
+    for below, strength in ((0.82, MOST), (0.67, 0), (0.6, TRUE)):
         strengths = strengths.masked_fill(roll < below, strength)
     return strengths
 

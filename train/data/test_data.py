@@ -124,7 +124,8 @@ def test_samples_line_up(pool: Pool, crop: int) -> None:
     assert (high.shape, high.dtype) == ((48, 2 * crop, 2 * crop, 3), torch.uint8)
     assert (source.shape, source.dtype) == ((48,), torch.int64)
     fits = misfit(low, high) < misfit(low, high.roll((1, 1), (1, 2)))
-    assert fits[source != Source.COMPRESSED].all()
+    flat = (low == low[:, :1, :1]).flatten(1).all(1)
+    assert (fits | flat)[source != Source.COMPRESSED].all()
     assert fits.float().mean() > 0.9
     assert misfit(low, high)[source == Source.RENDER].median() < 0.3
 

@@ -188,7 +188,7 @@ def moving_frame(encoder: codecs.Encoder) -> Step:
 def stirred(planes: Tensor, dice: Dice) -> Tensor:
     """Return the next frame of a near-still video: a few pixels change by a level."""
     count, _, height, width = planes.shape
-    share = dice.uniform(0.003, 0.04, count, 1, 1, 1)
+    share = dice.uniform(0.002, 0.02, count, 1, 1, 1)
     roll = dice.uniform(-1, 1, count, 1, height, width)
     return filters.to_levels(planes) + roll.sign() * (roll.abs() < share)
 
