@@ -43,8 +43,7 @@ func TestEngineExample(t *testing.T) {
 	shell := hosttest.Shell{Folder: t.TempDir()}
 	shell.Run(t, `
 		go -C "$REPOSITORY" build -o "$PWD" ./cmd/upscale
-		"$REPOSITORY/integrations/c/engine/export.sh" source --models fast,temporal-fast \
-			--kernels portable-dot,portable-f32
+		"$REPOSITORY/integrations/c/engine/export.sh" source --models fast,temporal-fast --kernels portable-f32
 		cmake -S source -B build -DCMAKE_C_FLAGS='-Wall -Wextra -Werror' -DCMAKE_INSTALL_LIBDIR=lib
 		cmake --build build
 		cmake --install build --prefix prefix

@@ -73,7 +73,7 @@ func testFrames(t *testing.T, shell hosttest.Shell) {
 	} {
 		t.Run(name, func(t *testing.T) { c.run(t, shell) })
 	}
-	for _, kernel := range []string{"coopmat-int8-narrow", "coopmat-f16", "portable-f16"} {
+	for _, kernel := range []string{"coopmat-int8-narrow", "coopmat-f16", "portable-dot", "portable-f16"} {
 		t.Run(kernel, func(t *testing.T) {
 			testenv.Extra(t, "matrix kernels")
 			framesCase{kernel: kernel, input: rgba8, output: rgba8}.run(t, shell)
@@ -147,7 +147,7 @@ func (c framesCase) run(t *testing.T, shell hosttest.Shell) {
 	if c.linear {
 		encoding = 2
 	}
-	kernel := cmp.Or(c.kernel, "portable")
+	kernel := cmp.Or(c.kernel, "portable-f32") // the one that even Debian's lavapipe runs exactly
 	arguments := fmt.Sprintln(c.model, kernel, c.input.number, c.output.number, encoding, c.depth, largest.X, largest.Y)
 	compareImages(t, c.output, shell.Run(t, `./frames "$@" <inputs`, strings.Fields(arguments)...), want)
 }

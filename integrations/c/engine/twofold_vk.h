@@ -69,7 +69,7 @@ typedef struct twofold_vk_info {
 /* Room for what twofold_vk_extend adds. Its contents are the library's. */
 typedef struct twofold_vk_additions {
 	size_t size;
-	void *room[768];
+	void *room[1024];
 } twofold_vk_additions;
 
 /* Makes create_info also enable what the kernels can use on the physical device. That is optional: without it, the

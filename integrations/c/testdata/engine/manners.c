@@ -100,6 +100,7 @@ static void recording(void) {
 	h.info.get_instance_proc_addr = sabotaged_function;
 	twofold_vk_options options = usual;
 	options.model = "history";
+	options.kernel = "portable-f32";
 	twofold_vk_upscaler *upscaler = create_upscaler(&h, &options);
 	picture input = open_picture(&h, VK_FORMAT_R8G8B8A8_UNORM, (VkExtent2D){9, 7}, VK_IMAGE_USAGE_SAMPLED_BIT);
 	picture output = open_picture(&h, VK_FORMAT_R8G8B8A8_UNORM, (VkExtent2D){18, 14}, VK_IMAGE_USAGE_STORAGE_BIT);
