@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"twofold/internal/media/atomicfile"
@@ -34,6 +35,9 @@ type workspace struct {
 	// so a short job never calls it.
 	key      func() (string, error)
 	holdsKey bool // and so the folder is worth keeping
+
+	mutex    sync.Mutex // for the next two: frames are read while others are written and saved
+	saving   bool
 	lastSave time.Time
 }
 
@@ -103,16 +107,23 @@ func (w *workspace) load(name string, value any) bool {
 	return gob.NewDecoder(file).Decode(value) == nil
 }
 
-// isDue reports whether it is time to save. It says so once for each interval.
+// isDue reports whether it is time to save. It then says no until that has been done, and an interval has passed.
 func (w *workspace) isDue() bool {
-	if w.key == nil || time.Since(w.lastSave) < SaveInterval {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.key == nil || w.saving || time.Since(w.lastSave) < SaveInterval {
 		return false
 	}
-	w.lastSave = time.Now()
+	w.saving = true
 	return true
 }
 
 func (w *workspace) save(name string, value any) error {
+	defer func() {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.saving, w.lastSave = false, time.Now()
+	}()
 	if !w.holdsKey {
 		key, err := w.key()
 		if err == nil {

@@ -18,11 +18,12 @@ type Planar struct{ across, down [3]axis }
 // axis holds a filter for each output sample.
 type axis struct {
 	filters   []filter
-	stretches bool // the filters are those of stretchFilterAt
+	stretches bool  // the filters are those of stretchFilterAt
+	level     int64 // one 8-bit level, in the samples' own unit
 }
 
-func newAxis(l lattice, from, to int, wrap bool) axis {
-	a := axis{filters: make([]filter, l.count(to)), stretches: to > from}
+func newAxis(l lattice, from, to, depth int, wrap bool) axis {
+	a := axis{filters: make([]filter, l.count(to)), stretches: to > from, level: 1 << (depth - 8)}
 	for i := range a.filters {
 		switch {
 		case to == from:
@@ -39,10 +40,10 @@ func newAxis(l lattice, from, to int, wrap bool) axis {
 // NewPlanar prepares for two sizes. Edges mirror or, with wrap, continue from the opposite side.
 func NewPlanar(f frame.Format, from, to image.Point, wrap bool) *Planar {
 	chroma := ycbcr.NewConversion(f)
-	lumaAcross := newAxis(everyPixel, from.X, to.X, wrap)
-	lumaDown := newAxis(everyPixel, from.Y, to.Y, wrap)
-	chromaAcross := newAxis(lattices[chroma.Across], from.X, to.X, wrap)
-	chromaDown := newAxis(lattices[chroma.Down], from.Y, to.Y, wrap)
+	lumaAcross := newAxis(everyPixel, from.X, to.X, f.Depth, wrap)
+	lumaDown := newAxis(everyPixel, from.Y, to.Y, f.Depth, wrap)
+	chromaAcross := newAxis(lattices[chroma.Across], from.X, to.X, f.Depth, wrap)
+	chromaDown := newAxis(lattices[chroma.Down], from.Y, to.Y, f.Depth, wrap)
 	return &Planar{
 		across: [3]axis{lumaAcross, chromaAcross, chromaAcross},
 		down:   [3]axis{lumaDown, chromaDown, chromaDown},
@@ -107,7 +108,7 @@ func (c *columnSums) sum(down axis, y int) []int32 {
 		copy(c.above, c.row(f.inputs[nearTap]))
 		above, below := c.above, c.row(f.inputs[nearTap+1])
 		for x, sum := range sums {
-			sums[x] = int32(damp(int64(sum), int64(above[x]), int64(below[x])))
+			sums[x] = int32(damp(int64(sum), int64(above[x]), int64(below[x]), down.level))
 		}
 	}
 	return sums
@@ -119,7 +120,7 @@ func (a axis) filterRow(row, sums []int32) {
 	for x := range a.filters {
 		f, sum := &a.filters[x], int64(0)
 		if a.stretches {
-			sum = stretchAt(f, sums)
+			sum = stretchAt(f, sums, a.level<<weightBits)
 		} else {
 			for k, input := range f.inputs {
 				sum += int64(f.weights[k]) * int64(sums[input])

@@ -9,10 +9,10 @@ const (
 	nearTap     = stretchTaps/2 - 1 // the output sample lies between this input and the next
 )
 
-// stretchKernel is 1.14 L(x) - 0.07 (L(x-1) + L(x+1)) in 4096ths, for x from 0 to 4 in quarters. L is Lanczos's kernel
+// stretchKernel is 1.06 L(x) - 0.03 (L(x-1) + L(x+1)) in 4096ths, for x from 0 to 4 in quarters. L is Lanczos's kernel
 // of four lobes. A table gives the same weights on every machine, which a sine need not.
 var stretchKernel = [...]int64{
-	4669, 4140, 2767, 1092, -287, -984, -972, -519, 0, 307, 331, 175, 0, -86, -76, -28, 0,
+	4342, 3868, 2638, 1130, -123, -779, -806, -437, 0, 262, 282, 149, 0, -72, -62, -21, 0,
 }
 
 // stretchWeight interpolates the table at a distance in units of 2^-16 samples.
@@ -59,17 +59,18 @@ func (l lattice) stretchFilterAt(i, from, to int, wrap bool) filter {
 }
 
 // stretchAt applies a filter of stretchFilterAt along a row. It is written out, since a loop takes twice as long.
-func stretchAt(f *filter, row []int32) int64 {
+func stretchAt(f *filter, row []int32, leeway int64) int64 {
 	in, w := (*[stretchTaps]int32)(f.inputs), (*[stretchTaps]int32)(f.weights)
 	left, right := int64(row[in[nearTap]]), int64(row[in[nearTap+1]])
 	sum := int64(w[0])*int64(row[in[0]]) + int64(w[1])*int64(row[in[1]]) + int64(w[2])*int64(row[in[2]]) +
 		int64(w[3])*left + int64(w[4])*right +
 		int64(w[5])*int64(row[in[5]]) + int64(w[6])*int64(row[in[6]]) + int64(w[7])*int64(row[in[7]])
-	return damp(sum, left, right)
+	return damp(sum, left, right, leeway)
 }
 
-// damp takes back seven eighths of what a weighted sum lies outside the range of the two samples beside it.
-func damp(sum, a, b int64) int64 {
-	within := min(max(sum, min(a, b)<<weightBits), max(a, b)<<weightBits)
+// damp takes back seven eighths of what a weighted sum lies outside the range of the two samples beside it. The leeway
+// spares the gentle peaks of a soft picture.
+func damp(sum, a, b, leeway int64) int64 {
+	within := min(max(sum, (min(a, b)-leeway)<<weightBits), (max(a, b)+leeway)<<weightBits)
 	return within + (sum-within)>>3
 }

@@ -56,7 +56,7 @@ func TestAStretchedEdgeStaysSharpAndHardlyRings(t *testing.T) {
 	copy(src.Row(0, 0), append(slices.Repeat([]byte{50}, 12), slices.Repeat([]byte{200}, 12)...))
 	NewPlanar(format, src.Size, dst.Size, false).Resize(dst, src)
 	row := dst.Row(0, 1)
-	if row[0] != 50 || row[31] != 200 || slices.Min(row) < 46 || slices.Max(row) > 204 || row[16]-row[15] < 120 {
+	if row[0] != 50 || row[31] != 200 || slices.Min(row) < 45 || slices.Max(row) > 205 || row[16]-row[15] < 120 {
 		t.Errorf("got %v", row)
 	}
 }
