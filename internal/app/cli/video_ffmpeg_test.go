@@ -80,12 +80,14 @@ func TestVideoOfVariableRateKeepsItsTimestampsAndDuration(t *testing.T) {
 }
 
 func TestVideoColourBarsAreShownAlike(t *testing.T) {
-	const hdr = "-colorspace bt2020nc -vf setparams=color_trc=smpte2084 -pix_fmt yuv420p10le "
+	// The siting is written into the stream itself, since ffmpeg 7.1 ignores its option for that.
+	const center, topLeft = " -x264-params chromaloc=1", " -x264-params chromaloc=2"
+	const hdr = "-colorspace bt2020nc -vf setparams=color_trc=smpte2084 -pix_fmt yuv420p10le"
 	for tags, want := range map[string]string{
-		"-colorspace bt470bg -color_range pc -chroma_sample_location center": "bt470bg pc center smpte170m bt709",
-		"-colorspace bt709 -color_range tv":                                  "bt709 tv left bt709 bt709",
-		hdr + "-chroma_sample_location topleft":                              "bt2020nc tv topleft bt2020 smpte2084",
-		"":                                                                   "smpte170m tv left smpte170m bt709",
+		"-colorspace bt470bg -color_range pc" + center: "bt470bg pc center smpte170m bt709",
+		"-colorspace bt709 -color_range tv":            "bt709 tv left bt709 bt709",
+		hdr + topLeft:                                  "bt2020nc tv topleft bt2020 smpte2084",
+		"":                                             "smpte170m tv left smpte170m bt709",
 	} {
 		scratch(t)
 		const bars = "-f lavfi -i pal75bars=128x480,setparams=colorspace=unknown:range=unknown -frames:v 1 "
@@ -215,6 +217,8 @@ func TestVideoFailuresLeaveTheOldOutput(t *testing.T) {
 	imagetest.WriteFile(t, []byte("old"), "out/a.mp4")
 	tool(t, "ffmpeg", pattern+tone+"a.mp4 -vn sound.mp4")
 	expect(t, exitFailure, "a.mp4 out/a.mp4", "--force")
+	imagetest.WriteFile(t, []byte("ffconcat version 1.0\nfile a.mp4\n"), "list.ts")
+	expect(t, exitFailure, "list.ts out/a.mp4 --force", "nor a video")
 	expect(t, exitFailure, "sound.mp4 out/a.mp4 --force", "no video stream")
 	expect(t, exitFailure, "a.mp4 out/a.mp4 --force --filter nothing", "--filter: ", "nothing")
 	for _, options := range []string{"-c:v nothing", "-c:a nothing"} {

@@ -144,7 +144,7 @@ func TestVideoThatStartsBetweenKeyFramesIsNotDamaged(t *testing.T) {
 	tool(t, "ffmpeg", clapper("1", "1")+"-c:v libx264 -qp 10 -g 10 -sc_threshold 0 -c:a aac -pes_payload_size 0 a.ts "+
 		"-c:v libx264 -x264-params open-gop=1:keyint=8:b-adapt=0:scenecut=0 a.mkv")
 	whole := imagetest.ReadFile(t, "a.ts")
-	imagetest.WriteFile(t, whole[len(whole)/5/188*188:], "capture.ts")
+	imagetest.WriteFile(t, whole[len(whole)/5/188*188+77:], "capture.ts")
 	expect(t, exitOK, "capture.ts out.mp4 -s 1")
 	flashes, _ := claps(t, "out.mp4")
 	expectClaps(t, "out.mp4", flashes...)
@@ -205,7 +205,7 @@ func TestVideoSoundThatCannotBeDecodedIsLeftOut(t *testing.T) {
 
 func TestVideoDamageIsNamedAndDiscardsNothing(t *testing.T) {
 	scratch(t)
-	names := []string{"a.mp4", "a.mkv", "a.avi", "a.ts", "a.flv", "a.wmv", "a.mpg"}
+	names := []string{"a.mp4", "a.mkv", "a.avi", "a.ts", "a.flv", "a.ogv", "a.wmv", "a.mpg"}
 	tool(t, "ffmpeg", "-f lavfi -i testsrc2=64x48:d=8,noise=alls=9:allf=t -f lavfi -i sine=d=8 -movflags faststart "+
 		strings.Join(names, " "))
 	expectDamage := func(content []byte, least, most int, message string) {
@@ -247,6 +247,22 @@ func TestVideoPartHasTheFramesAndSoundOfTheWhole(t *testing.T) {
 		if duration := probeMovie(t, name).Format.Duration; math.Abs(duration-0.8) > 0.05 {
 			t.Errorf("%s lasts %v s", name, duration)
 		}
+	}
+}
+
+func TestVideoOfAStillScreenKeepsItsGaps(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", `-f lavfi -i testsrc2=64x48:r=10:d=34 -f lavfi -i sine=d=34:r=8000 -c:a aac `+
+		`-fps_mode passthrough -vf select=lt(n\,3)+eq(n\,100)+between(n\,200\,209)+eq(n\,330) in.mkv`)
+	if said := expect(t, exitOK, "in.mkv out.mp4 -s 1").stderr; said != "" {
+		t.Errorf("it said %q", said)
+	}
+	expectSameTiming(t, probeMovie(t, "in.mkv"), probeMovie(t, "out.mp4"))
+	expect(t, exitOK, "in.mkv out.mp4 -s 1 --start 18 --duration 2.3")
+	got := probeMovie(t, "out.mp4")
+	frames, sound := got.track("video").times, got.track("audio").times
+	if len(frames) < 3 || frames[0] != 0 || frames[1] < 2 || len(sound) < 17 || got.Format.Duration > 2.5 {
+		t.Errorf("the part lasts %v s, with frames at %v and sound at %v", got.Format.Duration, frames, sound)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"twofold/internal/media/video/clock"
 	"twofold/internal/media/video/ffmpeg"
@@ -104,8 +105,8 @@ func (e *encoding) pictureArgs() []string {
 	to := from
 	userFilters, options := e.options.TakeFilters("v")
 	args := []string{"-fps_mode:v", "passthrough", "-enc_time_base:v", e.tick.String()}
-	if e.container.isMP4() && e.Clip.file != nil && e.Clip.video.Reordering == 0 && (e.varies() || e.last.stays > 0) {
-		args = append(args, "-bf", "0") // a track's duration is that of its decoding, which B-frames would move
+	if e.container.isMP4() && e.reorderingMovesEnd() {
+		args = append(args, "-bf", "0")
 	}
 	if e.options == nil { // 4:2:0 is what plays everywhere, and at twice the size it holds all of the input's chroma
 		to.Layout, to.Depth = frame.YCbCr420, min(to.Depth, 10)
@@ -117,15 +118,28 @@ func (e *encoding) pictureArgs() []string {
 			"scale=flags=lanczos+accurate_rnd:in_range=%s:out_range=%[1]s:%s:%s,format=%s",
 			c.rangeName(), chromaPosition("in", from), chromaPosition("out", to), pixelFormatName(to)))
 	}
-	args = append(args, "-vf", ffmpeg.Chain(convert, c.tagFilter(), userFilters))
+	tags := c.tagFilter()
+	if e.version.SitesFrames() {
+		tags += ":chroma_location=" + sitingNames[to.Siting]
+	}
+	args = append(args, "-vf", ffmpeg.Chain(convert, tags, userFilters))
 	args = append(args, "-chroma_sample_location", sitingNames[to.Siting])
 	return append(args, options.Without(func(o ffmpeg.Option) bool { return !concernsPicture(o) }).Args()...)
 }
 
-// varies reports whether the frames come far from regularly.
-func (e *encoding) varies() bool {
+// reorderingMovesEnd reports whether B-frames would give an MP4 another length than the input has. A track's length is
+// that of its decoding, which they move if the frames come far from regularly.
+func (e *encoding) reorderingMovesEnd() bool {
+	if e.Clip.file == nil {
+		return false
+	}
+	if first, end := e.survey.inSpan(e.shown); end-first < len(e.survey.Frames) || e.Start > 0 {
+		length := e.survey.Frames[end-1].Time - e.survey.Frames[first].Time
+		return length > time.Duration(end-first)*e.Clip.rate.Period()*21/20
+	}
 	mean := e.Clip.video.MeanRate
-	return mean.Known() && math.Abs(mean.Float()/e.Clip.rate.Float()-1) > 0.05
+	varies := mean.Known() && math.Abs(mean.Float()/e.Clip.rate.Float()-1) > 0.05
+	return e.Clip.video.Reordering == 0 && (varies || e.last.stays > 0)
 }
 
 func (e *encoding) timescaleArgs() []string {

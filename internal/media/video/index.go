@@ -18,6 +18,10 @@ type index struct {
 	Complaint string // the demuxer's first about damage
 	Whole     bool   // the packets were read to the end
 	Unlisted  []int  // streams that turned up only after the part of the file that was probed
+	// FirstShown is where the picture of the span begins. In a screen recording, that may be long before the span.
+	FirstShown time.Duration
+
+	stamps []time.Duration // of the frames
 }
 
 var (
@@ -26,15 +30,46 @@ var (
 	endComplaint = regexp.MustCompile(`ended prematurely|partial file`)
 )
 
-// readIndex reads the packets of a span. Those of a broadcast are read from the start, as its clock may have jumped.
-func (c *Clip) readIndex(session *ffmpeg.Session, span clock.Span) (*index, error) {
-	span = span.Widened(5 * time.Second)
-	if span.From > 0 && !c.file.IsBroadcast() {
-		if x, err := c.readPackets(session, span); err == nil && x.Clock.Tracks[c.video.Index] != nil {
-			return x, nil
+// readIndex reads the packets of a span. Where the clock may jump, they are read from the start.
+func (c *Clip) readIndex(session *ffmpeg.Session, span clock.Span) (x *index, err error) {
+	const runOut = time.Minute // for sound that lags behind in the file
+	wide := clock.Span{From: max(span.From-clock.Preroll, 0), To: span.To + runOut}
+	maySeek := wide.From > 0 && !c.file.IsBroadcast()
+	if maySeek {
+		x, _ = c.readPackets(session, wide)
+	}
+	if x == nil || x.Clock.Jumps() || !x.hasAllFrom(span.From, c.file) {
+		if x, err = c.readPackets(session, clock.Span{To: wide.To}); err == nil {
+			x.Clock.SeekingMisses = maySeek
 		}
 	}
-	return c.readPackets(session, clock.Span{To: span.To})
+	if err == nil {
+		x.FirstShown = x.shownAt(span.From, c.rate.Period())
+	}
+	return x, err
+}
+
+// hasAllFrom reports whether the packets of picture and sound begin by a time. A seek goes by the picture, and the
+// sound for a still one may lie far before it in the file.
+func (x *index) hasAllFrom(t time.Duration, file *ffmpeg.File) bool {
+	return !slices.ContainsFunc(file.Streams, func(s ffmpeg.Stream) bool {
+		track := x.Clock.Tracks[s.Index]
+		matters := s.Index == x.Clock.Video || s.Type == "audio"
+		return matters && (track == nil || track.Runs[0].From > x.Clock.Stamp(t))
+	})
+}
+
+// shownAt returns t or, if no frame comes soon after that, the time of the frame that is still on the screen.
+func (x *index) shownAt(t, period time.Duration) time.Duration {
+	if x.Clock.Jumps() || t >= x.Clock.End(x.Clock.Video) {
+		return t
+	}
+	slices.Sort(x.stamps)
+	next, _ := slices.BinarySearch(x.stamps, x.Clock.Stamp(t))
+	if next == 0 || next < len(x.stamps) && x.stamps[next]-x.Clock.Stamp(t) < 2*period {
+		return t
+	}
+	return x.Clock.Time(clock.Moment{Stamp: x.stamps[next-1]})
 }
 
 func (c *Clip) readPackets(session *ffmpeg.Session, span clock.Span) (*index, error) {
@@ -57,7 +92,10 @@ func (c *Clip) readPackets(session *ffmpeg.Session, span clock.Span) (*index, er
 		}
 		if kind := c.file.Streams[p.Stream].Type; p.Stream == c.video.Index {
 			builder.Add(p, false)
-			x.Whole = !span.EndsBy(max(builder.Played(), c.playedBy(p)))
+			if p.Timed && !c.file.IsBroadcast() {
+				x.stamps = append(x.stamps, p.Shown)
+			}
+			x.Whole = !span.EndsBy(c.playedBy(p, builder))
 		} else if kind != "video" && c.file.BelongTogether(p.Stream, c.video.Index) {
 			builder.Add(p, kind != "audio")
 		}
@@ -76,12 +114,15 @@ func (c *Clip) readPackets(session *ffmpeg.Session, span clock.Span) (*index, er
 	return x, err
 }
 
-// playedBy returns a packet's time, where that can be told from the packet alone.
-func (c *Clip) playedBy(p ffmpeg.Packet) time.Duration {
-	if c.file.IsBroadcast() {
-		return 0
+// playedBy returns a time that all frames after a packet come later than.
+func (c *Clip) playedBy(p ffmpeg.Packet, builder *clock.Builder) time.Duration {
+	switch {
+	case c.file.IsBroadcast() || !p.Timed:
+		return builder.Played()
+	case p.Ordered:
+		return p.Decoded - c.file.Format.Start.Duration
 	}
-	return p.Shown - c.file.Format.Start.Duration
+	return 0
 }
 
 func (x *index) notes() (notes []string) {

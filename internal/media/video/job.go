@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
@@ -70,8 +69,10 @@ type run struct {
 	*Job
 	ctx       context.Context
 	session   *ffmpeg.Session
+	version   ffmpeg.Version
 	workspace *workspace
 	span      clock.Span
+	shown     clock.Span // the span, from the frame that is on the screen at its start
 	options   ffmpeg.Options
 
 	survey   *survey // nil for Y4M that needs none, or can have none
@@ -93,6 +94,7 @@ func (j *Job) Run(ctx context.Context) (result Result, err error) {
 	if j.Duration > 0 {
 		r.span.To = j.Start + j.Duration
 	}
+	r.shown = r.span
 	r.options = ffmpeg.ParseOptions(j.Out.Encode)
 	defer func() {
 		r.session.Close()
@@ -121,9 +123,9 @@ func (r *run) judgesFields() bool {
 }
 
 func (r *run) openWorkspace() (err error) {
-	version := r.Clip.version
+	r.version = r.Clip.version
 	if r.Clip.file == nil && r.needsFFmpeg() {
-		if version, err = r.session.Version(); err != nil {
+		if r.version, err = r.session.Version(); err != nil {
 			return err
 		}
 	}
@@ -137,7 +139,7 @@ func (r *run) openWorkspace() (err error) {
 	if r.Key != nil && r.Clip.CanSeek() && r.againstPieces() == "" {
 		key = sync.OnceValues(func() (string, error) {
 			job, err := r.Key()
-			return fmt.Sprintln(workspaceVersion, job, version.Report), err
+			return fmt.Sprintln(workspaceVersion, job, r.version.Report), err
 		})
 	}
 	w, err := openWorkspace(r.Out.Path, key)
@@ -182,7 +184,7 @@ func (r *run) findOut() error {
 		return err
 	}
 	r.damage = &r.survey.Damage
-	first, end := r.survey.inSpan(r.span)
+	first, end := r.survey.inSpan(r.shown)
 	if first == end {
 		return r.noFrames()
 	}
@@ -216,68 +218,4 @@ func (r *run) noFrames() error {
 		return fmt.Errorf("%w in the part from %s", errNoFrames, FormatTime(r.Start))
 	}
 	return errNoFrames
-}
-
-// layOut settles the output's size, shape, colour and rate.
-func (r *run) layOut() (err error) {
-	looks := r.findings.looksBySize()
-	r.colour, r.rates = looks[0].Colour, r.findings.pictureRates()
-	for i := range looks {
-		looks[i].Colour = r.colour
-	}
-	looks = slices.Compact(looks)
-	if r.Filter != "" {
-		if err := r.tryFilter(looks); err != nil {
-			return fmt.Errorf("--filter: %w", err)
-		}
-	}
-	r.canvas = canvas(looks)
-	size, err := r.Size(r.canvas.Size, r.canvas.Aspect)
-	if err != nil {
-		return err
-	}
-	r.output = r.canvas.resized(size)
-	if r.SquarePixels {
-		r.output.Aspect = ratio.One
-	}
-
-	notes := slices.Concat(r.Clip.notes(), r.findings.colourNotes(r.colour))
-	if note := r.findings.fieldsNote(); note != "" && r.judgesFields() {
-		notes = append(notes, note)
-	}
-	if r.Clip.file != nil {
-		notes = append(notes, r.survey.Index.notes()...)
-	}
-	if len(looks) > 1 {
-		notes = append(notes, "the frames change in size or shape: each is fitted into one picture that holds them all")
-	}
-	if even := image.Pt(max(size.X&^1, 2), max(size.Y&^1, 2)); even != size && r.Out.Format != Y4M && r.options == nil {
-		notes = append(notes, fmt.Sprintf("the encoding needs an even size: the output is %dx%d", even.X, even.Y))
-		r.output.Size = even
-	}
-	for _, note := range notes {
-		r.Note(note)
-	}
-	return nil
-}
-
-// tryFilter replaces looks, and the rates, with what the user's filters make of black frames like them.
-func (r *run) tryFilter(looks []look) error {
-	const unknownLength = 1000
-	for i, l := range looks {
-		session := ffmpeg.NewSession(r.ctx)
-		black := blankSource(cue{look: l, rate: r.rates[0]}, r.samples(), cmp.Or(r.findings.pictures(), unknownLength))
-		first, err := userFiltered(session, black, r.Filter).peek()
-		session.Close()
-		if isEnd(err) { // they choose frames by their content
-			continue
-		} else if err != nil {
-			return err
-		}
-		looks[i] = first.look
-		if i == len(looks)-1 && first.rate != r.rates[0] {
-			r.rates = []ratio.Ratio{first.rate}
-		}
-	}
-	return nil
 }

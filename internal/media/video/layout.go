@@ -1,11 +1,79 @@
 package video
 
 import (
+	"cmp"
+	"fmt"
 	"image"
 	"math"
+	"slices"
 
+	"twofold/internal/media/video/ffmpeg"
 	"twofold/internal/media/video/ratio"
 )
+
+// layOut settles the output's size, shape, colour and rate.
+func (r *run) layOut() (err error) {
+	looks := r.findings.looksBySize()
+	r.colour, r.rates = looks[0].Colour, r.findings.pictureRates()
+	for i := range looks {
+		looks[i].Colour = r.colour
+	}
+	looks = slices.Compact(looks)
+	if r.Filter != "" {
+		if err := r.tryFilter(looks); err != nil {
+			return fmt.Errorf("--filter: %w", err)
+		}
+	}
+	r.canvas = canvas(looks)
+	size, err := r.Size(r.canvas.Size, r.canvas.Aspect)
+	if err != nil {
+		return err
+	}
+	r.output = r.canvas.resized(size)
+	if r.SquarePixels {
+		r.output.Aspect = ratio.One
+	}
+
+	notes := slices.Concat(r.Clip.notes(), r.findings.colourNotes(r.colour))
+	if note := r.findings.fieldsNote(); note != "" && r.judgesFields() {
+		notes = append(notes, note)
+	}
+	if r.Clip.file != nil {
+		notes = append(notes, r.survey.Index.notes()...)
+	}
+	if len(looks) > 1 {
+		notes = append(notes, "the frames change in size or shape: each is fitted into one picture that holds them all")
+	}
+	if even := image.Pt(max(size.X&^1, 2), max(size.Y&^1, 2)); even != size && r.Out.Format != Y4M && r.options == nil {
+		notes = append(notes, fmt.Sprintf("the encoding needs an even size: the output is %dx%d", even.X, even.Y))
+		r.output.Size = even
+	}
+	for _, note := range notes {
+		r.Note(note)
+	}
+	return nil
+}
+
+// tryFilter replaces looks, and the rates, with what the user's filters make of black frames like them.
+func (r *run) tryFilter(looks []look) error {
+	const unknownLength = 1000
+	for i, l := range looks {
+		session := ffmpeg.NewSession(r.ctx)
+		black := blankSource(cue{look: l, rate: r.rates[0]}, r.samples(), cmp.Or(r.findings.pictures(), unknownLength))
+		first, err := userFiltered(session, black, r.Filter).peek()
+		session.Close()
+		if isEnd(err) { // they choose frames by their content
+			continue
+		} else if err != nil {
+			return err
+		}
+		looks[i] = first.look
+		if i == len(looks)-1 && first.rate != r.rates[0] {
+			r.rates = []ratio.Ratio{first.rate}
+		}
+	}
+	return nil
+}
 
 // canvas returns the smallest picture that holds frames of all these looks at their displayed shape. It has the pixels
 // and the colour of the first.

@@ -36,7 +36,10 @@ var errEnough = errors.New("ffmpeg stopped before the last frame")
 
 // frames returns those for the network, beginning at or before a time of the output.
 func (r *run) frames(pass reading, from time.Duration) (frames *source, err error) {
-	entry := r.Start + from
+	entry := r.shown.From
+	if from > 0 {
+		entry = r.Start + from
+	}
 	if r.survey != nil {
 		entry = r.survey.entryBefore(entry)
 	}
@@ -48,7 +51,7 @@ func (r *run) frames(pass reading, from time.Duration) (frames *source, err erro
 	if r.survey != nil {
 		frames = r.asSurveyed(frames)
 	}
-	frames = wholePictures(pass.session, frames, &r.colour).within(r.span).edited(func(c *cue) (bool, error) {
+	frames = wholePictures(pass.session, frames, &r.colour).within(r.shown).edited(func(c *cue) (bool, error) {
 		c.time = max(c.time-r.Start, 0)
 		return true, nil
 	})

@@ -51,6 +51,9 @@ func (r *run) runSurvey() (err error) {
 			return err
 		}
 	}
+	if s.Index != nil {
+		r.shown.From = s.Index.FirstShown
+	}
 	if !s.Done {
 		if err := r.lookAndListen(); err != nil {
 			return err
@@ -112,7 +115,7 @@ func (r *run) soundStreams() (streams []int) {
 }
 
 func (r *run) lookAtFrames() error {
-	s, span := r.survey, r.span.Widened(surveyMargin)
+	s, span := r.survey, r.shown.Widened(surveyMargin)
 	var meter fields.Meter
 	known := time.Duration(-1)
 	if n := len(s.Frames); n > 0 { // the last one is read again, to compare the next with

@@ -45,6 +45,8 @@ type progress struct {
 	last, next time.Duration // the decoding time of the last packet, and that which the next one should have
 	ordered    bool          // the last packet stated that time
 	slip       time.Duration
+	// The decoding times that the first packet of the last run should have had, and had.
+	jumpedFrom, jumpedTo time.Duration
 }
 
 func (t *progress) run() *Run { return &t.Runs[len(t.Runs)-1] }
@@ -70,21 +72,24 @@ func (b *Builder) Add(p ffmpeg.Packet, sparse bool) {
 	case p.Hidden:
 		b.sawKey = b.sawKey || isVideo && p.Key
 		return
-	case !p.Timed && (t.Timed || b.clock.Broadcast) && len(t.Runs) == 0:
+	case !p.Timed && b.clock.Broadcast && len(t.Runs) == 0:
 		return
 	case !p.Timed:
 		p.Decoded, p.Shown = t.next, t.next
 	case b.clock.Broadcast && (p.Shown-p.Decoded).Abs() > pause: // one of the two is damaged
 		p.Decoded, p.Shown = t.next, t.next
+	case !p.Ordered && !sparse && len(t.Runs) > 0: // the times of showing go back and forth, and tell of no jump
+		p.Decoded = t.last
 	}
 	t.Timed = t.Timed || p.Timed
 
 	if part, jumps := b.partFor(t, p); jumps {
 		t.Runs = append(t.Runs, Run{Part: part, FirstPacket: t.Packets, From: p.Shown, To: p.Shown})
-	} else if step := p.Decoded - t.next; step.Abs() > jitter {
+		t.jumpedFrom, t.jumpedTo = t.next, p.Decoded
+	} else if step := p.Decoded - t.next; p.Ordered && step.Abs() > jitter {
 		t.slip += step
 		t.Slip = max(t.Slip, t.slip.Abs())
-		if isVideo && t.ordered && p.Ordered && p.Duration > 0 && step > p.Duration*3/4 {
+		if isVideo && t.ordered && p.Duration > 0 && step > p.Duration*3/4 {
 			b.clock.Gaps = append(b.clock.Gaps, Moment{t.run().Part, t.next})
 		}
 	}
@@ -128,7 +133,7 @@ func (b *Builder) addKey(key Key, packetsBefore int64) {
 // partFor returns the part that a packet belongs to, and whether it begins a run.
 func (b *Builder) partFor(t *progress, p ffmpeg.Packet) (part int, jumps bool) {
 	if len(b.parts) == 0 {
-		return b.newPart(p), true
+		return b.newPart(p.Decoded), true
 	}
 	if len(t.Runs) == 0 {
 		return b.latest, true
@@ -139,7 +144,7 @@ func (b *Builder) partFor(t *progress, p ffmpeg.Packet) (part int, jumps bool) {
 	}
 	isNear := func(part int) bool { return (p.Decoded - b.parts[part].latest).Abs() < pause }
 	tolerance := stepBack
-	if b.clock.Broadcast && p.Ordered {
+	if b.clock.Broadcast {
 		tolerance = broadcastStepBack
 	}
 	goesBack, leaps := p.Decoded < t.last-tolerance, p.Decoded > t.next+pause
@@ -152,7 +157,11 @@ func (b *Builder) partFor(t *progress, p ffmpeg.Packet) (part int, jumps bool) {
 		}
 		return own, false
 	case t.comesBack(p):
-		return t.Runs[len(t.Runs)-2].Part, true
+		before := t.Runs[len(t.Runs)-2].Part
+		if own == before { // it was taken for the end of a gap
+			t.run().Part = b.newPart(t.run().From)
+		}
+		return before, true
 	case newest > own && isNear(newest): // another stream was the first to jump
 		return newest, true
 	case leaps && isNear(own): // the other streams went on meanwhile
@@ -160,7 +169,7 @@ func (b *Builder) partFor(t *progress, p ffmpeg.Packet) (part int, jumps bool) {
 	case leaps && !b.clock.Broadcast && p.Decoded < t.next+longestStill:
 		return own, true
 	}
-	return b.newPart(p), true
+	return b.newPart(p.Decoded), true
 }
 
 // comesBack reports whether the last run was only a few damaged timestamps, after which the run before it goes on.
@@ -168,12 +177,12 @@ func (t *progress) comesBack(p ffmpeg.Packet) bool {
 	if len(t.Runs) < 2 {
 		return false
 	}
-	before, stray := t.Runs[len(t.Runs)-2], t.run().To-t.run().From
-	return stray < settling && (p.Shown-before.To-stray).Abs() < min(stepBack, before.To-before.From)
+	before, stray := t.Runs[len(t.Runs)-2], t.next-t.jumpedTo
+	return stray < settling && (p.Decoded-t.jumpedFrom-stray).Abs() < min(stepBack, before.To-before.From)
 }
 
-func (b *Builder) newPart(p ffmpeg.Packet) int {
-	b.parts = append(b.parts, part{p.Decoded, p.Decoded})
+func (b *Builder) newPart(first time.Duration) int {
+	b.parts = append(b.parts, part{first, first})
 	return len(b.parts) - 1
 }
 

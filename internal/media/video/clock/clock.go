@@ -27,6 +27,8 @@ type Clock struct {
 
 	// FirstKey is set if the video begins with frames that cannot be decoded, since they come before any key frame.
 	FirstKey *Moment
+	// SeekingMisses is set if a seek has been found to pass over packets that are needed.
+	SeekingMisses bool
 }
 
 // Track holds what is known of one stream.
@@ -110,10 +112,13 @@ func (c *Clock) KeyBefore(t time.Duration) (Key, bool) {
 	return Key{}, false
 }
 
+// Preroll is how far before a span all its streams are sought. Most files keep them closer together than that.
+const Preroll = 5 * time.Second
+
 // SeekOptions returns the input options that make ffmpeg begin at a key frame before t, or none if it would not find
 // the place.
 func (c *Clock) SeekOptions(t time.Duration) []string {
-	if track := c.Tracks[c.Video]; t <= 0 || c.Jumps() || track != nil && !track.Timed {
+	if track := c.Tracks[c.Video]; t <= 0 || c.Jumps() || c.SeekingMisses || track != nil && !track.Timed {
 		return nil
 	}
 	return []string{"-noaccurate_seek", "-seek_timestamp", "1", "-ss", ffmpeg.Seconds(c.Stamp(t))}

@@ -92,12 +92,14 @@ func TestADamagedTimestampMovesNothingElse(t *testing.T) {
 	whole := recording(time.Minute, 100, 125)
 	_, want := play(true, whole)
 	for i := 40; i < 60; i++ {
-		for _, wrong := range []time.Duration{0, 30 * time.Second, 5 * time.Hour} {
+		for _, wrong := range []time.Duration{0, 30 * time.Second, 80 * time.Second, 5 * time.Hour} {
 			packets := slices.Clone(whole)
 			packets[i].Decoded, packets[i].Shown = wrong, wrong
-			_, got := play(true, packets)
-			if !slices.Equal(got[video], want[video]) || !slices.Equal(got[sound], want[sound]) {
-				t.Fatalf("packet %d at %v gives %v", i, wrong, got)
+			for _, broadcast := range []bool{true, false} {
+				_, got := play(broadcast, packets)
+				if !slices.Equal(got[video], want[video]) || !slices.Equal(got[sound], want[sound]) {
+					t.Fatalf("packet %d at %v gives %v (broadcast: %v)", i, wrong, got, broadcast)
+				}
 			}
 		}
 	}
@@ -122,5 +124,21 @@ func TestGapsAreKeptWhereAPlayerKeepsThem(t *testing.T) {
 		if _, times := play(c.broadcast, c.packets); times[video][25] != c.want {
 			t.Errorf("after %s, the frame comes at %v", name, times[video][25])
 		}
+	}
+}
+
+// Matroska states no times of decoding, and ffmpeg has none for the first packets of a stream that is reordered.
+func TestReorderedFramesFarApartAreNoJump(t *testing.T) {
+	b := NewBuilder(false, video)
+	for i, shown := range []int{0, 4, 2, 1, 3, 8, 6, 5, 7} {
+		stamp := time.Duration(shown) * time.Second
+		p := ffmpeg.Packet{Shown: stamp, Decoded: stamp, Timed: true, Duration: time.Second}
+		if i >= 2 {
+			p.Decoded, p.Ordered = time.Duration(i-2)*time.Second, true
+		}
+		b.Add(p, false)
+	}
+	if c := b.Clock(0, true); c.Jumps() || c.End(video) != 9*time.Second {
+		t.Errorf("got %+v", c)
 	}
 }

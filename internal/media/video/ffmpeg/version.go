@@ -15,10 +15,11 @@ type Version struct {
 	library []int
 }
 
-// The versions of libavformat in two releases of ffmpeg.
+// The versions of libavformat in some releases of ffmpeg.
 var (
 	release5dot1 = []int{59, 27}
 	release6     = []int{60, 0}
+	release7dot1 = []int{61, 7}
 )
 
 var (
@@ -50,3 +51,6 @@ func (v Version) isBefore(library []int) bool {
 
 // KeepsFirstShape reports whether ffmpeg may give all frames of a stream the pixel shape of the first.
 func (v Version) KeepsFirstShape() bool { return !v.isBefore(release6) }
+
+// SitesFrames reports whether the chroma's siting must be set on the frames, since the encoder's option may be ignored.
+func (v Version) SitesFrames() bool { return !v.isBefore(release7dot1) }

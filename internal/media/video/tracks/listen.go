@@ -36,7 +36,8 @@ func Listen(session *ffmpeg.Session, file *ffmpeg.File, c *clock.Clock, stream i
 	const usualFrame = 25 * time.Millisecond
 	l := &listener{times: c.Follow(stream, usualFrame, 0), span: span, finished: make(chan struct{})}
 	p, err := session.Start(ffmpeg.Command{OnLine: l.hear, Args: slices.Concat(
-		[]string{"-copyts", "-max_error_rate", "1"}, file.ShiftedInput(0, c.SeekOptions(span.From-preroll)...),
+		[]string{"-copyts", "-max_error_rate", "1"},
+		file.ShiftedInput(0, c.SeekOptions(span.From-clock.Preroll)...),
 		[]string{"-map", "0:" + strconv.Itoa(stream), "-af", "asettb=1/1000,ashowinfo", "-f", "null", "-"},
 	)})
 	if err != nil {

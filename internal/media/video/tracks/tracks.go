@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"twofold/internal/media/video/clock"
 	"twofold/internal/media/video/ffmpeg"
@@ -86,11 +85,9 @@ func Choose(r Request) (Plan, error) {
 	return p.Plan, nil
 }
 
-// preroll is how far before the span an input begins. Streams that belong together lie less far apart in a file.
-const preroll = 5 * time.Second
-
 func (p *planner) addOriginal() int {
-	return p.addInput(p.File.ShiftedInput(-p.Clock.Stamp(p.Span.From), p.Clock.SeekOptions(p.Span.From-preroll)...))
+	seek := p.Clock.SeekOptions(p.Span.From - clock.Preroll)
+	return p.addInput(p.File.ShiftedInput(-p.Clock.Stamp(p.Span.From), seek...))
 }
 
 func (p *planner) addInput(args []string) int {
