@@ -29,7 +29,7 @@ func TestCostsGoByEachDriversNames(t *testing.T) {
 }
 
 const (
-	portable = "portable-dot portable-dot-wide portable-dot-f32 portable-f16 portable-f32"
+	portable = "portable-dot portable-dot-staged portable-dot-f32 portable-f16 portable-f32"
 	matrices = "coopmat-int8 coopmat-f16 " + portable
 )
 

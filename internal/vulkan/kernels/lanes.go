@@ -1,8 +1,6 @@
 package kernels
 
 import (
-	"slices"
-
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 )
@@ -61,18 +59,13 @@ func (b *blob) halfTiles(v view, top, left, right int) {
 	}
 }
 
-// byteTile writes 16 rows and 32 columns of a view.
+// byteTile writes 16 rows of a view and 32 columns, row after row. The columns keep the order of the arena's bytes.
 func (b *blob) byteTile(v view, top, left int) {
-	var columnOf [channels]int // by the byte that holds it
-	for column := range channels {
-		columnOf[inLanes(column)] = left + column
-	}
-	for lane := range 32 {
-		for _, row := range []int{top + lane/4, top + lane/4 + 8} {
-			step := exact.RowStep(v.Row(v.row(row)))
-			for _, column := range columnOf[lane%4*8:][:8] {
-				b.steps(v.at(row, column), step)
-			}
+	for row := top; row < top+tileSide; row++ {
+		weights := v.Row(v.row(row))
+		step := exact.RowStep(weights)
+		for _, weight := range weights[left:][:channels] {
+			b.steps(weight, step)
 		}
 	}
 }
@@ -163,24 +156,20 @@ func correctionsInLanes(row int) int {
 
 func (b *blob) lanesBlock(l *model.Layer) {
 	o := &b.offsets
-	inBytes := b.variant.holdsBytes()
-	b.tiles(&o.Conv, &o.ConvBias, channels, inBytes, view{&l.Conv, inLanes, inLanes})
-	inBytes = slices.Contains(b.variant.extra, "INT8=2")
-	b.tiles(&o.Projections, &o.ProjectionBias, channels, inBytes, view{&l.Key, inOrder, inLanes}, view{&l.Query, inOrder, inLanes})
-	b.tiles(&o.Out, &o.OutBias, channels, inBytes, view{&l.Out, inLanes, inOrder})
+	b.tiles(&o.Conv, &o.ConvBias, channels, b.variant.holdsBytes(), view{&l.Conv, inLanes, inLanes})
+	b.tiles(&o.Projections, &o.ProjectionBias, channels, false, view{&l.Key, inOrder, inLanes}, view{&l.Query, inOrder, inLanes})
+	b.tiles(&o.Out, &o.OutBias, channels, false, view{&l.Out, inLanes, inOrder})
 	b.lanesValue(view{&l.Value, inOrder, inLanes})
 	b.lanesPosition(l)
-	b.tiles(&o.Up, &o.UpBias, l.Hidden, inBytes, view{&l.Up, inOrder, inLanes})
+	b.tiles(&o.Up, &o.UpBias, l.Hidden, false, view{&l.Up, inOrder, inLanes})
 
-	// The MLP goes through 32 hidden values at a time, so Down lies column after column of tiles.
-	down := view{&l.Down, inLanes, inOrder}
+	// The MLP goes through 16 hidden values at a time, so Down lies column after column of tiles.
 	b.mark(&o.Down)
-	for left := 0; left < l.Hidden; left += channels {
-		b.tile(down, 0, left, inBytes)
-		b.tile(down, tileSide, left, inBytes)
+	for left := 0; left < l.Hidden; left += tileSide {
+		for top := 0; top < channels; top += tileSide {
+			b.halfTiles(view{&l.Down, inLanes, inOrder}, top, left, left+tileSide)
+		}
 	}
-	b.mark(&o.DownBias)
-	b.biasTiles(down, channels, inBytes)
 }
 
 // lanesValue writes tiles whose upper right and lower left quarters are swapped. That swaps a lane's two middle words,

@@ -85,9 +85,9 @@ func (v Variant) owner(source string) Variant {
 	case slices.Contains(commonSources, source):
 		return Variant{Name: "common", Operands: vk.Float16, floatsOnly: true}
 	case slices.Contains(roundingSources, source) && v.floatsOnly:
-		return Variant{Name: "common-f32", Operands: vk.Float16, floatsOnly: true, twoTokens: true}
+		return Variant{Name: "common-f32", Operands: vk.Float16, floatsOnly: true, tiled: true}
 	case slices.Contains(roundingSources, source):
-		return Variant{Name: "common-f16", Operands: vk.Float16, twoTokens: true}
+		return Variant{Name: "common-f16", Operands: vk.Float16, tiled: true}
 	case source == temporalGatherSource:
 		return v.forFineOperands()
 	case v.Body != Lanes || slices.Contains(lanesSources, source):
@@ -121,13 +121,11 @@ func (v Variant) Defines() (defines []string) {
 	flag("INT8", v.Operands == vk.Int8)
 	flag("FP8", v.Operands == vk.E4M3)
 	flag("MATRICES", v.Body == Matrices)
+	flag("STAGED", v.Body == Matrices || v.tiled || v.staged)
+	flag("TILED", v.tiled)
 	flag("NARROW", v.narrow)
 	flag("EMULATED", v.emulated)
-	tokens := 1
-	if v.twoTokens {
-		tokens = 2
-	}
-	return append(append(defines, v.extra...), fmt.Sprint("TOKENS=", tokens))
+	return append(defines, v.extra...)
 }
 
 // File returns where the module's SPIR-V lies in rr/shaders.

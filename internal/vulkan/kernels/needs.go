@@ -8,10 +8,11 @@ import (
 	"twofold/internal/vulkan/vk"
 )
 
-// The shared memory that the bodies need. The first is the least that Vulkan allows a device.
+// The shared memory that variants need. The first is the least that Vulkan allows a device, and is enough for those that
+// use only floats. All others run format 1 on portable-f16, or need as much as it does.
 const (
-	plainSharedMemory  = 16 << 10
-	matrixSharedMemory = 32 << 10
+	plainSharedMemory = 16 << 10
+	largeSharedMemory = 32 << 10
 )
 
 // Runs returns nil if a device lists all that the variant needs, and otherwise names what it lacks. A shader is given
@@ -28,7 +29,7 @@ func (v Variant) Runs(a vk.Adapter) error {
 		{!v.floatsOnly, a.Float16 && a.RoundEven16, "half-precision arithmetic that rounds to nearest even"},
 		{v.Body == Plain && v.Operands == vk.Int8, a.DotProducts, "8-bit dot products"},
 		{v.Body == Lanes && !v.emulated, a.Vendor == vk.NVIDIA, "NVIDIA's layout of matrices"},
-		{hasUnits, a.SharedMemory >= matrixSharedMemory, "32 KiB of shared memory"},
+		{!v.floatsOnly, a.SharedMemory >= largeSharedMemory, "32 KiB of shared memory"},
 		{hasUnits, a.MemoryModel, "the Vulkan memory model"},
 		{hasUnits, a.MinLanes > 0, "subgroups of a known size"},
 		{hasUnits && v.Operands == vk.Int8, a.Int8, "8-bit integers"},
@@ -95,7 +96,9 @@ func (v Variant) canUse(s vk.MatrixShape, a vk.Adapter) bool {
 		rowBytes *= 2
 	}
 	divides := func(part, whole int) bool { return part > 0 && whole%part == 0 }
-	fits := divides(s.M, lanes) && divides(lanes, 64) && (s.N == 8 || s.N == 16) && divides(s.K, 32)
+	// A subgroup's tokens and 32 rows make four tiles: one by four, or two by two.
+	fourTiles := lanes == s.N && s.M == 8 || lanes == 2*s.N && s.M == 16
+	fits := fourTiles && divides(lanes, 64) && divides(s.K, 32)
 	if v.narrow {
 		return fits && rowBytes == 8
 	}

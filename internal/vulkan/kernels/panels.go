@@ -1,15 +1,15 @@
 package kernels
 
 import (
+	"slices"
+
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 )
 
 // The weights of the plain body and of the one for any matrices. A matrix is cut into panels of 32 rows and 32 inputs.
-// A row of a panel is two quads of bytes or four of halves, and the bodies differ in the order of those quads:
-//
-//	matrices   row 0 quad 0, row 0 quad 1, row 1 quad 0, ...   so that a row is in one piece
-//	plain      row 0 quad 0, row 1 quad 0, row 2 quad 0, ...   so that what is read together lies together
+// A row of a panel is two quads of bytes or four of halves. The first quads of all its rows come first, so that what is
+// read together lies together.
 
 // paired is the order in which a token's pairs hold its channels: 0, 2, 1, 3 of every four. It is its own inverse.
 //
@@ -25,10 +25,9 @@ func (b *blob) panelLayer(l *model.Layer) {
 	switch l.Kind {
 	case model.Gather:
 		b.mark(&o.GatherMatrix)
-		for feature := range l.Linear.Cols {
-			for row := range channels {
-				b.float(l.Linear.Row(row)[feature])
-			}
+		padded := func(row int) []float32 { return slices.Concat(l.Linear.Row(row), make([]float32, channels)) }
+		for left := 0; left < l.Linear.Cols; left += channels {
+			b.panel(padded, left)
 		}
 	case model.Block:
 		b.panelBlock(l)
@@ -105,9 +104,6 @@ func (b *blob) panel(rowOf func(int) []float32, left int) {
 	rowQuads := channels / perQuad
 	for i := range channels * rowQuads {
 		row, part := i%channels, i/channels
-		if b.variant.Body == Matrices {
-			row, part = i/rowQuads, i%rowQuads
-		}
 		weights := rowOf(row)
 		first := left + part*perQuad
 		if b.variant.holdsBytes() {

@@ -15,7 +15,7 @@ type Body int
 
 // The bodies.
 const (
-	Plain    Body = iota // without matrix units: product/plain.glsl
+	Plain    Body = iota // without matrix units: product/direct.glsl or tiled.glsl
 	Matrices             // on matrix units of any shape: product/matrices.glsl
 	Lanes                // on NVIDIA's matrix units, relying on their layout: block/lanes
 )
@@ -35,7 +35,8 @@ type Variant struct {
 	YieldsTo []string
 
 	floatsOnly bool // it rounds to half precision in floats, for devices that have no halves
-	twoTokens  bool // a thread has two tokens, and each weight that it loads serves both
+	staged     bool // its weights go through shared memory, as those of matrices and tiles always do
+	tiled      bool // its threads multiply each other's tokens: product/tiled.glsl
 	narrow     bool // its matrices are only 8 bytes wide
 	emulated   bool // it needs none of the units that it is written for
 	extra      []string
@@ -43,23 +44,23 @@ type Variant struct {
 
 // variants is the table, in the order in which they are tried where the clock has no say.
 var variants = []Variant{
-	{Name: "coopmat-lanes-int8", Kernel: "coopmat", Body: Lanes, Operands: vk.Int8, ForFormat1: "coopmat-lanes", extra: []string{"INT8=2", "WAVES=2"}},
-	{Name: "coopmat-lanes", Kernel: "coopmat", Body: Lanes, Operands: vk.Float16, extra: []string{"WAVES=1"}},
-	{Name: "fp8", Kernel: "fp8", Body: Matrices, Operands: vk.E4M3, ForFormat1: "portable-f16", extra: []string{"FETCH=32"}},
-	{Name: "coopmat-int8", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16", extra: []string{"FETCH=32"}},
-	{Name: "coopmat-int8-narrow", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16", narrow: true, extra: []string{"FETCH=16"}},
-	{Name: "coopmat-f16", Kernel: "coopmat", Body: Matrices, Operands: vk.Float16, YieldsTo: []string{"coopmat-lanes", "coopmat-int8", "coopmat-int8-narrow"}, extra: []string{"FETCH=32"}},
+	{Name: "coopmat-lanes-int8", Kernel: "coopmat", Body: Lanes, Operands: vk.Int8, ForFormat1: "coopmat-lanes"},
+	{Name: "coopmat-lanes", Kernel: "coopmat", Body: Lanes, Operands: vk.Float16},
+	{Name: "fp8", Kernel: "fp8", Body: Matrices, Operands: vk.E4M3, ForFormat1: "portable-f16"},
+	{Name: "coopmat-int8", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16"},
+	{Name: "coopmat-int8-narrow", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16", narrow: true},
+	{Name: "coopmat-f16", Kernel: "coopmat", Body: Matrices, Operands: vk.Float16, YieldsTo: []string{"coopmat-lanes", "coopmat-int8", "coopmat-int8-narrow"}},
 	{Name: "portable-dot", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16"},
-	{Name: "portable-dot-wide", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16", twoTokens: true},
-	{Name: "portable-dot-f32", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f32", floatsOnly: true, YieldsTo: []string{"portable-dot"}},
-	{Name: "portable-f16", Kernel: "portable", Operands: vk.Float16, twoTokens: true, YieldsTo: []string{"portable-dot"}},
+	{Name: "portable-dot-staged", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16", staged: true},
+	{Name: "portable-dot-f32", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f32", floatsOnly: true, staged: true, YieldsTo: []string{"portable-dot"}},
+	{Name: "portable-f16", Kernel: "portable", Operands: vk.Float16, tiled: true, YieldsTo: []string{"portable-dot"}},
 	{Name: "portable-f32", Kernel: "portable", Operands: vk.Float16, floatsOnly: true, YieldsTo: []string{"portable-f16", "portable-dot-f32"}},
 }
 
 // emulations let tests run, on any device, the shaders that need NVIDIA's lane layout or FP8 units.
 var emulations = []Variant{
-	{Name: "emulated-lanes-int8", Body: Lanes, Operands: vk.Int8, ForFormat1: "emulated-lanes", emulated: true, extra: []string{"INT8=2", "WAVES=2"}},
-	{Name: "emulated-lanes", Body: Lanes, Operands: vk.Float16, emulated: true, extra: []string{"WAVES=1"}},
+	{Name: "emulated-lanes-int8", Body: Lanes, Operands: vk.Int8, ForFormat1: "emulated-lanes", emulated: true},
+	{Name: "emulated-lanes", Body: Lanes, Operands: vk.Float16, emulated: true},
 	{Name: "emulated-fp8", Operands: vk.E4M3, ForFormat1: "portable-f16", emulated: true},
 }
 

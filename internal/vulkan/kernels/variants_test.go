@@ -21,7 +21,7 @@ func TestADeviceGetsOnlyTheVariantsThatItCanRun(t *testing.T) {
 	const (
 		lanes    = "coopmat-lanes-int8 coopmat-lanes "
 		matrices = "coopmat-int8 coopmat-f16 "
-		portable = "portable-dot portable-dot-wide portable-dot-f32 portable-f16 portable-f32"
+		portable = "portable-dot portable-dot-staged portable-dot-f32 portable-f16 portable-f32"
 	)
 	e4m3 := vk.MatrixShape{M: 16, N: 16, K: 16, Operands: vk.E4M3}
 	for name, c := range map[string]struct {

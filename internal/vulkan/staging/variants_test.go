@@ -21,7 +21,7 @@ import (
 // onLavapipe is what the lavapipe of scripts/setup.sh --all runs. The tests below would pass on fewer without a word.
 var onLavapipe = []string{
 	"coopmat-int8-narrow", "coopmat-f16",
-	"portable-dot", "portable-dot-wide", "portable-dot-f32", "portable-f16", "portable-f32",
+	"portable-dot", "portable-dot-staged", "portable-dot-f32", "portable-f16", "portable-f32",
 	"emulated-lanes-int8", "emulated-lanes", "emulated-fp8",
 }
 

@@ -92,9 +92,14 @@ func (p *physical) readMemory() {
 
 func (p *physical) properties(out unsafe.Pointer) { C.tf_properties(p.in.c, p.handle, out) }
 
-// computeFamily prefers the family that can also draw, since that is the one that can present.
+// computeFamily returns the family that runs the shaders. For a window that is the one that can also draw, since it can
+// present. Otherwise it is one that only computes: there NVIDIA's driver gives shaders half as much shared memory again,
+// and the desktop's drawing does not queue up behind them.
 func (p *physical) computeFamily() int {
 	const both = C.VK_QUEUE_COMPUTE_BIT | C.VK_QUEUE_GRAPHICS_BIT
+	if family := p.family(both, C.VK_QUEUE_COMPUTE_BIT); family >= 0 && p.in.surface == 0 {
+		return family
+	}
 	if family := p.family(both, both); family >= 0 {
 		return family
 	}

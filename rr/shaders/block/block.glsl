@@ -17,8 +17,8 @@ const int KEYS = 64;
 const int SCRATCH = 128;
 const int VALUES = 192;
 
-Token x[TOKENS];     // the residual, while it fits half precision
-float r[TOKENS][32]; // the residual from Out on
+Token x;     // the residual, while it fits half precision
+float r[32]; // the residual from Out on
 
 // The convolution's input is stored once for each column of taps, as 10 rows of 8 tokens. The tokens under any tap are
 // then 64 slots in a row.
@@ -27,11 +27,11 @@ const int COPY_SLOTS = 80;
 void loadBorderedWindow() {
     Grid tokens = stage.inputs[0];
     ivec2 corner = workgroup() * 8 - stage.shift - 1;
-    UNROLLED(turn, (100 + THREADS - 1) / THREADS) {
-        int i = min(turn * THREADS + THREAD, 99);
+    UNROLLED(turn, 2) {
+        int i = min(64 * turn + THREAD, 99);
         ivec2 p = ivec2(i % 10, i / 10);
         Operand token = loadOperand(tokens, mirror(corner + p, tokens));
-        UNROLLED(dx, 3) if (turn * THREADS + THREAD < 100 && p.x >= dx && p.x < dx + 8) {
+        UNROLLED(dx, 3) if (64 * turn + THREAD < 100 && p.x >= dx && p.x < dx + 8) {
             storeOperand(dx * COPY_SLOTS + 8 * p.y + p.x - dx, token);
         }
     }
@@ -41,33 +41,31 @@ void convolve() {
     loadBorderedWindow();
     barrier();
     clearSums();
-    ROLLED(dy, 3) ROLLED(dx, 3) {
-        multiply(dx * COPY_SLOTS + 8 * dy, panel(stage.weights + CONV + (3 * dy + dx) * PANEL, 32));
+    ROLLED(tap, 9) {
+        int dy = int(uint(tap) / 3);
+        int dx = tap - 3 * dy;
+        multiply(dx * COPY_SLOTS + 8 * dy, panel(stage.weights + CONV + tap * PANEL, 32));
     }
     finishSums(stage.weights + CONV_BIAS, 32);
-    UNROLLED(t, TOKENS) {
-        Token own = loadToken(stage.inputs[0], mirror(ownPlace(t), stage.inputs[0]));
-        UNROLLED(i, 16) x[t].pairs[i] = residual(own.pairs[i], act(narrowAt(sums[t], i)));
-    }
+    Token own = loadToken(stage.inputs[0], mirror(ownPlace(), stage.inputs[0]));
+    UNROLLED(i, 16) x.pairs[i] = residual(own.pairs[i], act(narrowAt(sums, i)));
     barrier();
 }
 
 void normalise() {
-    UNROLLED(t, TOKENS) {
-        vec2 squares = vec2(0);
-        UNROLLED(i, 16) squares += vec2(square(x[t].pairs[i]));
-        Pair scale = Pair(normScale(squares.x + squares.y));
-        Token normed;
-        UNROLLED(i, 16) normed.pairs[i] = toFP8(mul(x[t].pairs[i], scale));
-        storeOperand(NORMED + ownToken(t), normed, ACTIVATIONS);
-    }
+    vec2 squares = vec2(0);
+    UNROLLED(i, 16) squares += vec2(square(x.pairs[i]));
+    Pair scale = Pair(normScale(squares.x + squares.y));
+    Token normed;
+    UNROLLED(i, 16) normed.pairs[i] = toFP8(mul(x.pairs[i], scale));
+    storeOperand(NORMED + THREAD, normed, ACTIVATIONS);
 }
 
 // Makes the values, the keys and last the queries, which take the place of what all three are made from.
 void project() {
     ROLLED(i, 3) {
         applyPanel(NORMED, stage.weights + PROJECTIONS + i * PANEL, stage.weights + PROJECTION_BIAS + 8 * i, 32);
-        UNROLLED(t, TOKENS) storeOperand(SCRATCH - 64 * i + ownToken(t), toActivations(sums[t]), ACTIVATIONS);
+        storeOperand(SCRATCH - 64 * i + THREAD, toActivations(sums), ACTIVATIONS);
     }
 }
 
@@ -86,59 +84,67 @@ int positionOf(int channel) {
 void transposeValues() {
     const int PER_WORD = 8 / ROW_QUADS;
     const int BITS = 32 / PER_WORD;
-    ROLLED(t, TOKENS) {
-        int slot = ownToken(t);
-        int position = positionOf(slot % 32);
-        int word = position / PER_WORD;
-        int total = 0;
-        UNROLLED(quad, ROW_QUADS) {
-            uvec4 words = uvec4(0);
-            UNROLLED(i, 4 * PER_WORD) {
-                int token = slot / 32 * 32 + positionOf(4 * PER_WORD * quad + i);
-                int bits = int(loadWord(quadAt(SCRATCH + token, word / 4), word % 4));
-                int value = bitfieldExtract(bits, position % PER_WORD * BITS, BITS);
-                words[i / PER_WORD] = bitfieldInsert(words[i / PER_WORD], uint(value), i % PER_WORD * BITS, BITS);
-                total += value;
-            }
-            storeQuad(quadAt(VALUES + slot, quad), words);
+    int slot = THREAD;
+    int position = positionOf(slot & 31);
+    int word = position / PER_WORD;
+    int total = 0;
+    UNROLLED(quad, ROW_QUADS) {
+        uvec4 words = uvec4(0);
+        UNROLLED(i, 4 * PER_WORD) {
+            int token = (slot & 32) + positionOf(4 * PER_WORD * quad + i);
+            int bits = int(loadWord(quadAt(SCRATCH + token, word / 4), word % 4));
+            int value = bitfieldExtract(bits, position % PER_WORD * BITS, BITS);
+            words[i / PER_WORD] = bitfieldInsert(words[i / PER_WORD], uint(value), i % PER_WORD * BITS, BITS);
+            total += value;
         }
+        storeQuad(quadAt(VALUES + slot, quad), words);
+    }
 #if INT8
-        shareOffsets[slot / 4][slot % 4] = float(total) * (128.0 / 8388608.0) - 0.75;
+    shareOffsets[slot / 4][slot % 4] = float(total) * (128.0 / 8388608.0) - 0.75;
 #endif
+}
+
+const int HEAD_QUADS = ROW_QUADS / 2;
+
+// Units that take 32 values at a time multiply both heads at once.
+#if MATRICES
+const bool BOTH_HEADS = MATRIX_K > 16;
+#else
+const bool BOTH_HEADS = false;
+#endif
+
+// Copies the queries to SCRATCH, with zeros for the other head.
+void isolateHead(int head) {
+    UNROLLED(quad, ROW_QUADS) {
+        uvec4 query = loadQuad(quadAt(NORMED + THREAD, quad));
+        storeQuad(quadAt(SCRATCH + THREAD, quad), quad / HEAD_QUADS == head ? query : uvec4(0));
     }
 }
 
 // Leaves in sums the scores of one head, for 32 keys from firstKey on.
 void score(int head, int firstKey) {
-    const int HEAD_QUADS = ROW_QUADS / 2;
     clearSums();
-#if MATRICES
-    if (MATRIX_K > 16) {
-        // These units multiply both heads at once, so they get queries whose other head is zero.
-        UNROLLED(quad, ROW_QUADS) {
-            uvec4 query = loadQuad(quadAt(NORMED + THREAD, quad));
-            storeQuad(quadAt(SCRATCH + THREAD, quad), quad / HEAD_QUADS == head ? query : uvec4(0));
-        }
+    if (BOTH_HEADS) {
         multiply(SCRATCH, Factor(false, KEYS + firstKey, 32, 0, ROW_QUADS));
-    } else
-#endif
-    multiply(NORMED, Factor(false, KEYS + firstKey, 32, head * HEAD_QUADS, HEAD_QUADS));
+    } else {
+        multiply(NORMED, Factor(false, KEYS + firstKey, 32, head * HEAD_QUADS, HEAD_QUADS));
+    }
     fetchSums(32);
 #if INTEGERS
     // A step of a score is 2^-10.
-    UNROLLED(t, TOKENS) UNROLLED(i, 32) sums[t][i] = finishSum(sums[t][i], -1.5 * 8192.0);
+    UNROLLED(i, 32) sums[i] = finishSum(sums[i], -1.5 * 8192.0);
 #endif
 }
 
 // Returns the softmax terms of the scores in sums, and adds them to z. The position bias lies by head, half of the
 // keys, quad and query.
-Token weigh(int t, int head, int side, inout float z) {
+Token weigh(int head, int side, inout float z) {
     Token e;
     vec2 total = vec2(0);
     UNROLLED(quad, 4) {
-        uvec4 bias = weightQuad(stage.weights + POSITION + ((2 * head + side) * 4 + quad) * 64 + ownToken(t));
+        uvec4 bias = weightQuad(stage.weights + POSITION + ((2 * head + side) * 4 + quad) * 64 + THREAD);
         UNROLLED(i, 4) {
-            e.pairs[4 * quad + i] = exponential(narrowAt(sums[t], 4 * quad + i), pairOf(bias[i]));
+            e.pairs[4 * quad + i] = exponential(narrowAt(sums, 4 * quad + i), pairOf(bias[i]));
             total += vec2(e.pairs[4 * quad + i]);
         }
     }
@@ -156,49 +162,77 @@ void finishMeans(int head) {
 #else
         vec4 offsets = vec4(-1.5);
 #endif
-        UNROLLED(t, TOKENS) UNROLLED(i, 4) {
-            precise float steps = sums[t][4 * quad + i] + offsets[i];
-            sums[t][4 * quad + i] = steps;
+        UNROLLED(i, 4) {
+            precise float steps = sums[4 * quad + i] + offsets[i];
+            sums[4 * quad + i] = steps;
         }
     }
 #endif
 }
 
+// Returns the bits of a pair that has a long wait. Intel's compiler gives each half a register of its own, and undoes
+// any packing that it can see through. Beside the tiles of matrix units, it would then spill.
+uint park(Pair pair) {
+#if MATRICES || !STAGED
+    return bitsOf(pair) ^ HIDDEN_ZERO;
+#else
+    return bitsOf(pair);
+#endif
+}
+
+// The terms of the softmax for the first and the last 32 keys. They move up as in a queue, since an index that is not
+// constant would take them out of the registers.
+uint terms[2][16];
+float z; // their sum
+
+void weighSide(int head, int side) {
+    score(head, 32 * side);
+    terms[0] = terms[1];
+    Token e = weigh(head, side, z);
+    UNROLLED(i, 16) terms[1][i] = park(e.pairs[i]);
+}
+
+void addValues(int head, int side) {
+    Pair scale = Pair(shareScale(z));
+    Token shares;
+    UNROLLED(i, 16) shares.pairs[i] = shareOperand(pairOf(terms[0][i]), scale);
+    terms[0] = terms[1];
+    storeOperand(SCRATCH + THREAD, shares, SHARES);
+    multiply(SCRATCH, Factor(false, VALUES + 32 * side + 16 * head, 16, 0, ROW_QUADS));
+}
+
 // Replaces one head of the queries by its output.
 void attend(int head) {
-    Token e[TOKENS][2];
-    float z[TOKENS];
-    UNROLLED(t, TOKENS) z[t] = 0.0;
-    UNROLLED(side, 2) {
-        score(head, 32 * side);
-        UNROLLED(t, TOKENS) e[t][side] = weigh(t, head, side, z[t]);
+    if (BOTH_HEADS) {
+        isolateHead(head);
     }
-
+    z = 0.0;
+#if BOTH_SIDES || MATRICES || !STAGED && INT8
+    weighSide(head, 0);
+    weighSide(head, 1);
     clearSums();
-    UNROLLED(side, 2) {
-        UNROLLED(t, TOKENS) {
-            Pair scale = Pair(shareScale(z[t]));
-            Token shares;
-            UNROLLED(i, 16) shares.pairs[i] = share(e[t][side].pairs[i], scale);
-            storeOperand(SCRATCH + ownToken(t), shares, SHARES);
-        }
-        multiply(SCRATCH, Factor(false, VALUES + 32 * side + 16 * head, 16, 0, ROW_QUADS));
-    }
+    addValues(head, 0);
+    addValues(head, 1);
+#else
+    ROLLED(side, 2) weighSide(head, side);
+    clearSums();
+    ROLLED(side, 2) addValues(head, side);
+#endif
     finishMeans(head);
 
-    UNROLLED(t, TOKENS) {
-        // With bytes, a sum counts 2^-23 for a step of a value, which is 2^-5.
-        float factor = meanFactor(z[t]) * (ROW_QUADS == 2 ? 262144.0 : 1.0);
-        Token means;
-        UNROLLED(i, 8) means.pairs[i] = attended(vec2(sums[t][channelOf(i)], sums[t][channelOf(i) + 2]), factor);
-        UNROLLED(quad, ROW_QUADS / 2) {
-            int at = quadAt(NORMED + ownToken(t), head * ROW_QUADS / 2 + quad);
-            storeQuad(at, operandQuad(means, quad, ACTIVATIONS));
-        }
+    // With bytes, a sum counts 2^-23 for a step of a value, which is 2^-5.
+    float factor = meanFactor(z) * (ROW_QUADS == 2 ? 262144.0 : 1.0);
+    Token means;
+    UNROLLED(i, 8) means.pairs[i] = attended(vec2(sums[channelOf(i)], sums[channelOf(i) + 2]), factor);
+    UNROLLED(quad, ROW_QUADS / 2) {
+        int at = quadAt(NORMED + THREAD, head * ROW_QUADS / 2 + quad);
+        storeQuad(at, operandQuad(means, quad, ACTIVATIONS));
     }
 }
 
 void attention() {
+    uint parked[16];
+    UNROLLED(i, 16) parked[i] = park(x.pairs[i]);
     project();
     barrier();
     transposeValues();
@@ -206,22 +240,20 @@ void attention() {
     ROLLED(head, 2) attend(head);
 
     applyPanel(NORMED, stage.weights + OUT, stage.weights + OUT_BIAS, 32);
-    UNROLLED(t, TOKENS) UNROLLED(i, 16) {
-        UNROLLED(j, 2) r[t][channelOf(i) + 2 * j] = float(x[t].pairs[i][j]) + sums[t][channelOf(i) + 2 * j];
-        x[t].pairs[i] = limit(narrowAt(r[t], i));
+    UNROLLED(i, 16) {
+        UNROLLED(j, 2) r[channelOf(i) + 2 * j] = float(pairOf(parked[i])[j]) + sums[channelOf(i) + 2 * j];
+        x.pairs[i] = limit(narrowAt(r, i));
     }
 }
 
 void mlp() {
     ROLLED(part, HIDDEN / 32) {
         applyPanel(NORMED, stage.weights + UP + part * PANEL, stage.weights + UP_BIAS + 8 * part, 32);
-        UNROLLED(t, TOKENS) {
-            Token hidden;
-            UNROLLED(i, 16) hidden.pairs[i] = actQ8(narrowAt(sums[t], i));
-            storeOperand(SCRATCH + ownToken(t), hidden, ACTIVATIONS);
-        }
+        Token hidden;
+        UNROLLED(i, 16) hidden.pairs[i] = actQ8(narrowAt(sums, i));
+        storeOperand(SCRATCH + THREAD, hidden, ACTIVATIONS);
         applyPanel(SCRATCH, stage.weights + DOWN + part * PANEL, stage.weights + DOWN_BIAS, 32);
-        UNROLLED(t, TOKENS) UNROLLED(c, 32) r[t][c] += sums[t][c];
+        UNROLLED(c, 32) r[c] += sums[c];
     }
 }
 

@@ -16,9 +16,9 @@ const int SLOTS = 256;
 void main() {
     runBlock();
     if (FUSED_HEAD == 0) {
-        UNROLLED(t, TOKENS) storeToken(ownPlace(t), toActivations(r[t]));
+        storeToken(ownPlace(), toActivations(r));
     } else {
-        UNROLLED(t, TOKENS) storeOperand(ownToken(t), toActivations(r[t]), ACTIVATIONS);
+        storeOperand(THREAD, toActivations(r), ACTIVATIONS);
         runHead(0, stage.weightsAfter, stage.inputs[1]);
     }
 }

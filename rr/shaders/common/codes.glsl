@@ -8,7 +8,8 @@
 //
 // Where that order matters, the weights are permuted to match (kernels.paired).
 
-const uint LOW_BYTES = 0x00ff00ffu;
+// An instruction has room for one constant. A mask that is none lies in a register, and saves a second instruction.
+#define LOW_BYTES (0x00ff00ffu + HIDDEN_ZERO)
 
 uint joinLowBytes(uint even, uint odd) {
     return (even & LOW_BYTES) | (odd << 8 & ~LOW_BYTES);

@@ -8,7 +8,11 @@
 
 const int SUM_START = 0x3fc00000;
 
-float finishSum(float sum, float finish) {
-    precise float value = fma(sum, powerBelow(finish), finish);
+float finishSum(float sum, float power, float finish) {
+    precise float value = fma(sum, power, finish);
     return value;
+}
+
+float finishSum(float sum, float finish) {
+    return finishSum(sum, powerBelow(finish), finish);
 }

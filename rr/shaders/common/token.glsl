@@ -1,10 +1,9 @@
-// A token in one thread's registers. A workgroup has the 64 tokens of a window, and each thread TOKENS of them.
+// A token in one thread's registers. A workgroup has the 64 tokens of a window, a thread for each.
 
 #include "exact.glsl"
 #include "codes.glsl"
 
-const int THREADS = 64 / TOKENS;
-layout(local_size_x = THREADS) in;
+layout(local_size_x = 64) in;
 
 #if MATRICES
 #extension GL_KHR_shader_subgroup_basic : require
@@ -23,14 +22,9 @@ int channelOf(int pair) {
     return pair / 2 * 4 + pair % 2;
 }
 
-// The number in the window of the thread's token t.
-int ownToken(int t) {
-    return THREAD + THREADS * t;
-}
-
-// The place in the grid of the thread's token t.
-ivec2 ownPlace(int t) {
-    return workgroup() * 8 - stage.shift + ivec2(ownToken(t) % 8, ownToken(t) / 8);
+// The place in the grid of the thread's token.
+ivec2 ownPlace() {
+    return workgroup() * 8 - stage.shift + ivec2(THREAD & 7, THREAD >> 3);
 }
 
 Token loadToken(Grid grid, ivec2 p) {

@@ -12,33 +12,38 @@ const int SLOTS = 1;
 void main() {
     clearSums();
 #if MATRICES
-    Left left;
-    coopMatLoad(left, weightUnits, 0, ROW_QUADS * QUAD_UNITS, BY_ROWS);
-    Right right = loadRight(panel(0, 32), 0, 0);
+    int slots = int(panel(0, 32).first);
+    someRows = loadLeft(slots, 0);
+    firstSlice = loadRight(slots, 0);
     // Sums that differ keep the compiler from working out one and copying it.
-    UNROLLED(slice, SLICES) UNROLLED(column, 32 / MATRIX_N) tiles[slice][column] = Tile(Sum(4 * slice + column));
+    tile1 = Tile(Sum(1));
+    tile2 = Tile(Sum(2));
+    tile3 = Tile(Sum(3));
     ROLLED(turn, PEAK_ROUNDS / 8) UNROLLED(k, 8 * 32 / MATRIX_K) {
-        UNROLLED(slice, SLICES) UNROLLED(column, 32 / MATRIX_N) {
-            tiles[slice][column] = coopMatMulAdd(left, right, tiles[slice][column]);
-        }
+        tile0 = coopMatMulAdd(someRows, firstSlice, tile0);
+        tile1 = coopMatMulAdd(someRows, firstSlice, tile1);
+        tile2 = coopMatMulAdd(someRows, firstSlice, tile2);
+        tile3 = coopMatMulAdd(someRows, firstSlice, tile3);
     }
 #else
     uvec4 operand = weightQuad(THREAD);
-    UNROLLED(t, TOKENS) UNROLLED(row, 32) sums[t][row] = float(32 * t + row);
-    ROLLED(turn, PEAK_ROUNDS) UNROLLED(k, 4 * ROW_QUADS) UNROLLED(t, TOKENS) UNROLLED(row, 32) {
+    UNROLLED(row, 32) sums[row] = float(row);
+    ROLLED(turn, PEAK_ROUNDS) UNROLLED(k, 4 * ROW_QUADS) UNROLLED(row, 32) {
         // Each product takes in its own sum, so that none can be moved out of the loop.
 #if INT8
-        sums[t][row] = addProducts(sums[t][row], floatBitsToUint(sums[t][row]), operand.x);
+        sums[row] = addProducts(sums[row], floatBitsToUint(sums[row]), operand.x);
 #else
         vec2 factors = unpackHalf2x16(operand.x);
-        UNROLLED(i, 2) sums[t][row] = fma(sums[t][row], factors.x, factors.y);
+        UNROLLED(i, 2) sums[row] = fma(sums[row], factors.x, factors.y);
 #endif
     }
 #endif
     // Every sum is read, or the compiler would drop the products that make the others.
+#if MATRICES
     fetchSums(32);
+#endif
     float total = 0.0;
-    UNROLLED(t, TOKENS) UNROLLED(row, 32) total += sums[t][row];
+    UNROLLED(row, 32) total += sums[row];
     if (total == 0.3) {
         targetWords[0] = 1;
     }

@@ -12,11 +12,11 @@ const int SLOTS = 64;
 void main() {
     clearSums();
     ROLLED(i, 9) {
-        UNROLLED(t, TOKENS) storeOperand(ownToken(t), loadOperand(stage.inputs[0], ivec2(i, ownToken(t))));
+        storeOperand(THREAD, loadOperand(stage.inputs[0], ivec2(i, THREAD)));
         multiply(0, panel(CONV + i * PANEL, 32));
     }
     finishSums(CONV_BIAS, 32);
-    UNROLLED(t, TOKENS) UNROLLED(c, 32) {
-        targetWords[stage.result.offset / 4 + 32 * ownToken(t) + c] = floatBitsToUint(sums[t][c]);
+    UNROLLED(c, 32) {
+        targetWords[stage.result.offset / 4 + 32 * THREAD + c] = floatBitsToUint(sums[c]);
     }
 }

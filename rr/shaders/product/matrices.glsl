@@ -27,83 +27,118 @@
 
 // Places and strides count the elements of the array that a matrix is loaded from, called units here.
 #if NARROW
-layout(binding = WEIGHTS_BINDING) restrict readonly buffer WeightDoubles { uvec2 weightUnits[]; };
 const int QUAD_UNITS = 2;
 #else
-#define weightUnits weights
 const int QUAD_UNITS = 1;
 #endif
 const int TILE_UNITS = MATRIX_K * ROW_QUADS * QUAD_UNITS / 32; // in one row of an operand tile
 
-const int SLICES = LANES / MATRIX_M; // tiles along a subgroup's tokens
-Tile tiles[SLICES][32 / MATRIX_N];
+// The factor is on the left and the tokens are on the right, so a tile has a column for each token. On all known drivers
+// its store to `fetched` then needs few addresses and meets no bank twice.
+const int SLICES = LANES / MATRIX_N; // tiles along a subgroup's tokens: one or two
 
-const int FETCH_ROWS = FETCH;
-const int FETCH_STRIDE = FETCH_ROWS / 4 + 1; // a spare quad again keeps threads on different banks
+// A subgroup's sums are always four tiles, which go slice after slice and then down the rows. They are no array, since
+// NVIDIA's compiler would keep that in memory.
+Tile tile0;
+Tile tile1;
+Tile tile2;
+Tile tile3;
+
+const int FETCH_STRIDE = 5; // 16 sums, and a spare quad that keeps neighbouring threads on different banks
 shared uvec4 fetched[64 * FETCH_STRIDE];
 
 int firstTokenOf(int slice) {
-    return int(gl_SubgroupID) * LANES + slice * MATRIX_M;
+    return int(gl_SubgroupID) * LANES + slice * MATRIX_N;
 }
 
-int tilesFor(int rows) {
-    return (rows + MATRIX_N - 1) / MATRIX_N;
+int firstRowOf(int tile) {
+    return tile / SLICES * MATRIX_M;
+}
+
+// subgroupBarrier would also wait for buffers.
+void waitForSubgroup() {
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
 }
 
 void clearSums() {
-    UNROLLED(slice, SLICES) UNROLLED(column, 32 / MATRIX_N) {
 #if INT8
-        tiles[slice][column] = Tile(SUM_START);
+    tile0 = Tile(SUM_START);
 #else
-        tiles[slice][column] = Tile(0.0);
+    tile0 = Tile(0.0);
 #endif
-    }
+    tile1 = tile0;
+    tile2 = tile0;
+    tile3 = tile0;
 }
 
-Right loadRight(Factor factor, int row, int unit) {
+Left loadLeft(int slot, int unit) {
+    Left left;
+    coopMatLoad(left, operands, quadAt(slot, 0) * QUAD_UNITS + unit, SLOT_STRIDE * QUAD_UNITS, BY_ROWS);
+    return left;
+}
+
+Right loadRight(int slot, int unit) {
     Right right;
-    if (factor.isWeights) {
-        uint at = (factor.first + row * ROW_QUADS) * QUAD_UNITS + unit;
-        coopMatLoad(right, weightUnits, at, ROW_QUADS * QUAD_UNITS, BY_COLUMNS);
-    } else {
-        uint at = quadAt(int(factor.first) + row, 0) * QUAD_UNITS + unit;
-        coopMatLoad(right, operands, at, SLOT_STRIDE * QUAD_UNITS, BY_COLUMNS);
-    }
+    coopMatLoad(right, operands, quadAt(slot, 0) * QUAD_UNITS + unit, SLOT_STRIDE * QUAD_UNITS, BY_COLUMNS);
     return right;
 }
 
+// The operands that are loaded.
+Left someRows;
+Right firstSlice;
+Right secondSlice;
+
+void multiplyTile(inout Tile tile, int i, Factor factor, int unit) {
+    if (firstRowOf(i) >= factor.rows) {
+        return;
+    }
+    if (i % SLICES == 0) {
+        someRows = loadLeft(int(factor.first) + firstRowOf(i), unit);
+        tile = coopMatMulAdd(someRows, firstSlice, tile);
+    } else {
+        tile = coopMatMulAdd(someRows, secondSlice, tile);
+    }
+}
+
 void multiply(int slots, Factor factor) {
-    subgroupBarrier();
+    waitForSubgroup();
     UNROLLED(k, factor.quads * QUAD_UNITS / TILE_UNITS) {
         int unit = factor.firstQuad * QUAD_UNITS + k * TILE_UNITS;
-        Left left[SLICES];
-        UNROLLED(slice, SLICES) {
-            uint at = quadAt(slots + firstTokenOf(slice), 0) * QUAD_UNITS + unit;
-            coopMatLoad(left[slice], operands, at, SLOT_STRIDE * QUAD_UNITS, BY_ROWS);
+        firstSlice = loadRight(slots + firstTokenOf(0), unit);
+        if (SLICES == 2) {
+            secondSlice = loadRight(slots + firstTokenOf(1), unit);
         }
-        UNROLLED(column, tilesFor(factor.rows)) {
-            Right right = loadRight(factor, column * MATRIX_N, unit);
-            UNROLLED(slice, SLICES) tiles[slice][column] = coopMatMulAdd(left[slice], right, tiles[slice][column]);
-        }
+        multiplyTile(tile0, 0, factor, unit);
+        multiplyTile(tile1, 1, factor, unit);
+        multiplyTile(tile2, 2, factor, unit);
+        multiplyTile(tile3, 3, factor, unit);
     }
-    subgroupBarrier();
+    waitForSubgroup();
+}
+
+void storeTile(Tile tile, int i) {
+    uint at = firstTokenOf(i % SLICES) * FETCH_STRIDE + firstRowOf(i) % 16 / 4;
+    coopMatStore(tile, fetched, at, FETCH_STRIDE, BY_COLUMNS);
+}
+
+// Fetches the first or the last 16 rows, which are two tiles.
+void fetchHalf(Tile first, Tile second, int side) {
+    storeTile(first, 2 * side);
+    storeTile(second, 2 * side + 1);
+    waitForSubgroup();
+    UNROLLED(quad, 4) {
+        vec4 four = uintBitsToFloat(fetched[THREAD * FETCH_STRIDE + quad]);
+#if FP8
+        four = fma(four, vec4(1.0 / 8388608.0), vec4(1.5));
+#endif
+        UNROLLED(i, 4) sums[16 * side + 4 * quad + i] = four[i];
+    }
+    waitForSubgroup();
 }
 
 void fetchSums(int rows) {
-    UNROLLED(part, (rows + FETCH_ROWS - 1) / FETCH_ROWS) {
-        int count = min(rows, FETCH_ROWS);
-        UNROLLED(slice, SLICES) UNROLLED(column, tilesFor(count)) {
-            uint at = firstTokenOf(slice) * FETCH_STRIDE + column * MATRIX_N / 4;
-            coopMatStore(tiles[slice][part * FETCH_ROWS / MATRIX_N + column], fetched, at, FETCH_STRIDE, BY_ROWS);
-        }
-        subgroupBarrier();
-        UNROLLED(quad, count / 4) {
-            vec4 four = uintBitsToFloat(fetched[THREAD * FETCH_STRIDE + quad]);
-#if FP8
-            four = fma(four, vec4(1.0 / 8388608.0), vec4(1.5));
-#endif
-            UNROLLED(i, 4) sums[0][part * FETCH_ROWS + 4 * quad + i] = four[i];
-        }
-        subgroupBarrier();
+    fetchHalf(tile0, tile1, 0);
+    if (rows > 16) {
+        fetchHalf(tile2, tile3, 1);
     }
 }

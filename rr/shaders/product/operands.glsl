@@ -17,16 +17,27 @@ const int ROW_QUADS = 4;
 #endif
 const int PANEL = 32 * ROW_QUADS;
 
+// With STAGED, panels of weights pass through two more sets of 32 slots.
+#if STAGED
+const int ALL_SLOTS = SLOTS + 64;
+#else
+const int ALL_SLOTS = SLOTS;
+#endif
+
 #if MATRICES
 // Matrices need each row in one piece. A spare quad after it keeps neighbouring threads on different banks.
+#if NOPAD
+const int SLOT_STRIDE = ROW_QUADS;
+#else
 const int SLOT_STRIDE = ROW_QUADS + 1;
+#endif
 const int QUAD_STRIDE = 1;
-const int OPERAND_QUADS = SLOTS * SLOT_STRIDE;
+const int OPERAND_QUADS = ALL_SLOTS * SLOT_STRIDE;
 #else
 // The first quads of all slots come first, then the second ones. That needs no padding.
 const int SLOT_STRIDE = 1;
-const int QUAD_STRIDE = SLOTS;
-const int OPERAND_QUADS = SLOTS * ROW_QUADS;
+const int QUAD_STRIDE = ALL_SLOTS;
+const int OPERAND_QUADS = ALL_SLOTS * ROW_QUADS;
 #endif
 
 int quadAt(int slot, int quad) {
@@ -56,9 +67,18 @@ uint encodeSteps(Pair even, Pair odd) {
 }
 #endif
 
-// What a slot is given: activations, or shares in their steps. As signed bytes, shares have 128 taken away.
+// What a slot is given: activations, or the results of shareOperand.
 const int ACTIVATIONS = 0;
 const int SHARES = 1;
+
+// A share in its steps. As a signed byte it has 128 taken away, and is the low byte of this.
+Pair shareOperand(Pair e, Pair scale) {
+#if INT8
+    return scaleAndAdd(e, scale, 1024.0 + 128.0);
+#else
+    return share(e, scale);
+#endif
+}
 
 // Returns a word of an operand, from the two pairs that bytes need or the one pair that halves need.
 uint operandWord(Token token, int word, int kind) {
@@ -68,7 +88,7 @@ uint operandWord(Token token, int word, int kind) {
 #endif
 #if INT8
     if (kind == SHARES) {
-        return joinLowBytes(bitsOf(add(even, Pair(1024 + 128))), bitsOf(add(odd, Pair(1024 + 128))));
+        return joinLowBytes(bitsOf(even), bitsOf(odd));
     }
     return encodeIntegers(even, odd);
 #elif FP8

@@ -18,13 +18,11 @@ void addSkip(inout float values[32], Token skip) {
 void main() {
     Grid lower = stage.inputs[0];
     Grid skip = stage.inputs[1];
-    UNROLLED(t, TOKENS) storeOperand(ownToken(t), loadOperand(lower, min(ownPlace(t), sizeOf(lower) - 1)));
+    storeOperand(THREAD, loadOperand(lower, min(ownPlace(), sizeOf(lower) - 1)));
     ROLLED(i, 4) {
         applyPanel(0, stage.weights + EXPAND_MATRIX + i * PANEL, stage.weights + EXPAND_BIAS + 8 * i, 32);
-        UNROLLED(t, TOKENS) {
-            ivec2 p = 2 * ownPlace(t) + ivec2(i % 2, i / 2);
-            addSkip(sums[t], loadToken(skip, min(p, sizeOf(skip) - 1)));
-            storeToken(p, toActivations(sums[t]));
-        }
+        ivec2 p = 2 * ownPlace() + ivec2(i % 2, i / 2);
+        addSkip(sums, loadToken(skip, min(p, sizeOf(skip) - 1)));
+        storeToken(p, toActivations(sums));
     }
 }

@@ -12,6 +12,6 @@ const int SLOTS = 64;
 
 void main() {
     Grid tokens = stage.inputs[0];
-    UNROLLED(t, TOKENS) storeOperand(ownToken(t), loadOperand(tokens, mirror(ownPlace(t), tokens)));
+    storeOperand(THREAD, loadOperand(tokens, mirror(ownPlace(), tokens)));
     runHead(0, stage.weights, stage.inputs[1]);
 }

@@ -1,5 +1,6 @@
 // The pixel arithmetic of the head, which reference.head defines: a fixed interpolation plus the network's correction.
-// A thread does all the input pixels of a token, since they share most of their neighbours.
+// The including shader says how many pixels across and down are SURVEYED together: 1, or a token's, which share most of
+// their neighbours but take twice the registers.
 
 // Catmull-Rom in 128ths, for the first and the second output pixel of the middle one of five.
 const int TAPS[2][5] = {{-3, 29, 111, -9, 0}, {0, -9, 111, 29, -3}};
@@ -13,10 +14,10 @@ struct Surround {
 // The extreme of the first or the last five of six values. The four in the middle are worked out once for both.
 #define OF_FIVE(extreme, v, last) extreme(extreme(extreme(v[1], v[2]), extreme(v[3], v[4])), v[5 * (last)])
 
-// Returns the surrounds of a token's pixels, row by row in a square of two by two.
-Surround[4] survey(Grid pixels, ivec2 token) {
-    const int SIDE = TOKEN + 4;
-    ivec2 corner = token * TOKEN - 2;
+// Returns the surrounds of the pixels from `first` on, row by row in a square of two by two.
+Surround[4] survey(Grid pixels, ivec2 first) {
+    const int SIDE = SURVEYED + 4;
+    ivec2 corner = first - 2;
     ivec2 places[6]; // the columns in x, and the rows in y
     UNROLLED(i, SIDE) places[i] = corner + i;
     [[dont_flatten]] if (!inside(corner, pixels) || !inside(corner + SIDE - 1, pixels)) {
@@ -34,20 +35,27 @@ Surround[4] survey(Grid pixels, ivec2 token) {
             rgb[x] = loadPixel(pixels, places[x].x, places[y].y);
             colours[x] = opponent(rgb[x]);
         }
-        UNROLLED(right, TOKEN) {
+        UNROLLED(right, SURVEYED) {
             low[right][y] = OF_FIVE(min, colours, right);
             high[right][y] = OF_FIVE(max, colours, right);
             ivec3 across[2] = {ivec3(0), ivec3(0)};
             UNROLLED(x, 5) UNROLLED(o, 2) across[o] += TAPS[o][x] * rgb[right + x];
-            UNROLLED(down, TOKEN) if (y >= down && y < down + 5) {
+            UNROLLED(down, SURVEYED) if (y >= down && y < down + 5) {
                 UNROLLED(o, 4) around[2 * down + right].interpolated[o] += TAPS[o / 2][y - down] * across[o % 2];
             }
         }
     }
-    UNROLLED(down, TOKEN) UNROLLED(right, TOKEN) {
+    UNROLLED(down, SURVEYED) UNROLLED(right, SURVEYED) {
         around[2 * down + right].range = OF_FIVE(max, high[right], down) - OF_FIVE(min, low[right], down);
     }
     return around;
+}
+
+// Returns the first surround and moves the others up. An index that is not constant would take them out of registers.
+Surround takeFirst(inout Surround around[4]) {
+    Surround first = around[0];
+    around = Surround[](around[1], around[2], around[3], around[3]);
+    return first;
 }
 
 // Returns sums times 2^12, rounded down. Adding 3072 rounds to that step and leaves the count in the low bits. A sum is

@@ -12,12 +12,10 @@ void main() {
     Grid upper = stage.inputs[0];
     clearSums();
     ROLLED(i, 4) {
-        UNROLLED(t, TOKENS) {
-            ivec2 p = min(2 * ownPlace(t) + ivec2(i % 2, i / 2), sizeOf(upper) - 1);
-            storeOperand(ownToken(t), loadOperand(upper, p));
-        }
+        ivec2 p = min(2 * ownPlace() + ivec2(i % 2, i / 2), sizeOf(upper) - 1);
+        storeOperand(THREAD, loadOperand(upper, p));
         multiply(0, panel(stage.weights + MERGE_MATRIX + i * PANEL, 32));
     }
     finishSums(stage.weights + MERGE_BIAS, 32);
-    UNROLLED(t, TOKENS) storeToken(ownPlace(t), toActivations(sums[t]));
+    storeToken(ownPlace(), toActivations(sums));
 }

@@ -27,26 +27,20 @@ Token featuresFrom(int first) {
 }
 
 void main() {
-    Token later[TOKENS];
-    ivec3 expected[TOKENS];
-    UNROLLED(t, TOKENS) {
-        expected[t] = gather(min(ownPlace(t), sizeOf(PREPARED) - 1));
-        storeOperand(ownToken(t), featuresFrom(0), ACTIVATIONS);
-        later[t] = featuresFrom(32);
-    }
+    ivec3 expected = gather(min(ownPlace(), sizeOf(PREPARED) - 1));
+    storeOperand(THREAD, featuresFrom(0), ACTIVATIONS);
+    Token later = featuresFrom(32);
     clearSums();
     multiply(0, panel(stage.weights + GATHER_MATRIX, 32));
-    UNROLLED(t, TOKENS) storeOperand(ownToken(t), later[t], ACTIVATIONS);
+    storeOperand(THREAD, later, ACTIVATIONS);
     Factor second = panel(stage.weights + GATHER_MATRIX + PANEL, 32);
 #if !MATRICES
     second.quads = (FEATURES - 32) / 8; // The last quad holds only zeros.
 #endif
     multiply(0, second);
     finishSums(stage.weights + GATHER_BIAS, 32);
-    UNROLLED(t, TOKENS) {
-        storeToken(ownPlace(t), toActivations(sums[t]));
-        if (inside(ownPlace(t), stage.result)) {
-            storeSample(stage.result, EXPECTED, ownPlace(t), ivec4(expected[t], 0));
-        }
+    storeToken(ownPlace(), toActivations(sums));
+    if (inside(ownPlace(), stage.result)) {
+        storeSample(stage.result, EXPECTED, ownPlace(), ivec4(expected, 0));
     }
 }

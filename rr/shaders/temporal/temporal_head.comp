@@ -92,9 +92,9 @@ void finishPixel(ivec2 p, float pixelSums[32]) {
 }
 
 void main() {
-    UNROLLED(t, TOKENS) storeOperand(ownToken(t), loadOperand(LAST_TOKENS, min(ownPlace(t), sizeOf(PREPARED) - 1)));
+    storeOperand(THREAD, loadOperand(LAST_TOKENS, min(ownPlace(), sizeOf(PREPARED) - 1)));
     applyPanel(0, stage.weights + HEAD_MATRIX, stage.weights + HEAD_BIAS, 32);
-    UNROLLED(t, TOKENS) if (inside(ownPlace(t), PREPARED)) {
-        finishPixel(ownPlace(t), sums[t]);
+    if (inside(ownPlace(), PREPARED)) {
+        finishPixel(ownPlace(), sums);
     }
 }

@@ -265,7 +265,7 @@ static void the_clock_chooses_with_units(void) {
 	saboteur = (sabotage){.hardware = true, .quick_turn = 1};
 	CHECK(strcmp(chosen_kernel(&options), "portable-dot") == 0);
 	saboteur = (sabotage){.hardware = true, .quick_turn = 2};
-	CHECK(strcmp(chosen_kernel(&options), "portable-dot-wide") == 0);
+	CHECK(strcmp(chosen_kernel(&options), "portable-dot-staged") == 0);
 	finish();
 }
 

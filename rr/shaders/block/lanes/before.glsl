@@ -1,8 +1,6 @@
 // A gather or an expansion as the start of a block. It makes the tokens that the convolution reads, in shared memory.
 // Those of a window and its border, once mirrored into the grid, always lie within a square of 10x10.
 
-shared uvec2 square10[BEFORE == NOTHING ? 1 : 100 * 4];
-
 // The size of the grid that the block works over.
 ivec2 gridSize() {
     if (BEFORE == GATHER) {
@@ -21,12 +19,8 @@ ivec2 squareOrigin() {
 // Stores a slice as the tokens with the given numbers in the square.
 void storeInSquare(ivec2 tokens, Sums sums[2]) {
     Bytes bytes = roundSlice(sums);
-    if (tokens[0] < 100) {
-        square10[4 * tokens[0] + PART] = bytes.xy;
-    }
-    if (tokens[1] < 100) {
-        square10[4 * tokens[1] + PART] = bytes.zw;
-    }
+    storeDouble(2 * (SQUARE + 2 * tokens[0]) + PART, bytes.xy);
+    storeDouble(2 * (SQUARE + 2 * tokens[1]) + PART, bytes.zw);
 }
 
 // Puts the colours of the square's pixels, with a border of one, into scratch.
@@ -79,7 +73,7 @@ void gatherSquare() {
     Half w[2][3];
     Sums bias[2];
     TILES(o, 2) {
-        TILES(k, 3) w[o][k] = loadTile(stage.weightsBefore + GATHER_MATRIX + (3 * o + k) * WEIGHT_TILE);
+        TILES(k, 3) w[o][k] = loadTile(stage.weightsBefore, GATHER_MATRIX + (3 * o + k) * WEIGHT_TILE);
         vec4 four = parameters.gatherBias[2 * PART + o];
         UNROLLED(i, 8) bias[o][i] = four[i % 2 * 2 + i / 2 % 2];
     }
@@ -115,10 +109,10 @@ void expandSquare() {
             Bytes skip = loadSlice(stage.inputs[1], p[0], p[1]);
             Sums sums[2];
             TILES(o, 2) {
-                sums[o] = loadBias(first + EXPAND_BIAS + (2 * place + o) * BIAS_TILE);
-                sums[o] = multiplyAdd(decodeTile(skip, o), loadTile(first + EXPAND_SKIP + o * WEIGHT_TILE), sums[o]);
+                sums[o] = loadBias(first, EXPAND_BIAS + (2 * place + o) * BIAS_TILE);
+                sums[o] = multiplyAdd(decodeTile(skip, o), loadTile(first, EXPAND_SKIP + o * WEIGHT_TILE), sums[o]);
                 TILES(k, 2) {
-                    Half w = loadTile(first + EXPAND_MATRIX + (4 * place + 2 * o + k) * WEIGHT_TILE);
+                    Half w = loadTile(first, EXPAND_MATRIX + (4 * place + 2 * o + k) * WEIGHT_TILE);
                     sums[o] = multiplyAdd(decodeTile(below, k), w, sums[o]);
                 }
             }

@@ -2,9 +2,7 @@
 
 #define TILES ROLLED // A software device would take minutes to compile them unrolled.
 #define Sums float[8]
-#define Counts int[8]
 #define ZERO float[8](0, 0, 0, 0, 0, 0, 0, 0)
-#define START int[8](SUM_START, SUM_START, SUM_START, SUM_START, SUM_START, SUM_START, SUM_START, SUM_START)
 
 shared uvec4 lefts[WAVES][32];
 shared uvec4 rights[WAVES][32];
@@ -38,15 +36,6 @@ Sums multiplyAdd(Half a, Half b, Sums sums) {
         sums[i] += dot(unpackHalf2x16(words.x), unpackHalf2x16(words.y));
     }
     return sums;
-}
-
-Counts multiplyAdd(Bytes a, Bytes b, Counts counts) {
-    publish(a, b);
-    ROLLED(k, 32) UNROLLED(i, 8) {
-        ivec2 bytes = bitfieldExtract(ivec2(wordsFor(i, k / 4)), k % 4 * 8, 8);
-        counts[i] += bytes.x * bytes.y;
-    }
-    return counts;
 }
 
 int fromLane(int value, int lane) {

@@ -1,20 +1,22 @@
 // The head as the end of a block. The product gives each of a token's four lanes one output pixel, and scratch brings
-// all four to the lane that does the token's pixels. A wave does 32 tokens at a time, which are two slices.
+// all four to the lane that does the token's pixels.
+
+const int SURVEYED = TOKEN;
 
 #include "../../stages/interpolation.glsl"
 
-void headOfSlices(Half tokens[2][2], int firstSlice) {
+void runHead(Half tokens[SLICES][2]) {
     const int STRIDE = 5; // quads of scratch for a token; the fifth keeps lanes on different banks
     Grid pixels = stage.inputs[BEFORE == EXPAND ? 2 : 1];
     int own = WAVE * 32 * STRIDE;
-    ivec2 token = windowOrigin() + ivec2(LANE % 8, placeOf(firstSlice + LANE / 16 % SLICES, LANE / 8 % 2).y);
-    Surround around[4] = survey(pixels, token);
-    TILES(i, TOKEN * TOKEN) {
+    ivec2 token = windowOrigin() + ivec2(LANE % 8, placeOf(LANE / 16, LANE / 8 % 2).y);
+    Surround around[4] = survey(pixels, token * TOKEN);
+    ROLLED(i, TOKEN * TOKEN) {
         barrier();
-        TILES(s, 2) {
-            Sums sums = loadBias(stage.weightsAfter + HEAD_BIAS + i * BIAS_TILE);
+        TILES(s, SLICES) {
+            Sums sums = loadBias(stage.weightsAfter, HEAD_BIAS + i * BIAS_TILE);
             TILES(k, 2) {
-                Half w = loadTile(stage.weightsAfter + HEAD_MATRIX + (2 * i + k) * WEIGHT_TILE);
+                Half w = loadTile(stage.weightsAfter, HEAD_MATRIX + (2 * i + k) * WEIGHT_TILE);
                 sums = multiplyAdd(tokens[s][k], w, sums);
             }
             UNROLLED(lower, 2) {
@@ -25,14 +27,6 @@ void headOfSlices(Half tokens[2][2], int firstSlice) {
         barrier();
         vec3 corrections[4];
         UNROLLED(o, 4) corrections[o] = uintBitsToFloat(scratch[own + LANE * STRIDE + o].xyz);
-        upscalePixel(token * TOKEN + ivec2(i % 2, i / 2), around[i], corrections);
-    }
-}
-
-void runHead(Half tokens[SLICES][2]) {
-    Half two[2][2] = {tokens[0], tokens[min(1, SLICES - 1)]};
-    ROLLED(turn, max(SLICES / 2, 1)) {
-        headOfSlices(two, 2 * turn);
-        two = Half[][](tokens[max(SLICES - 2, 0)], tokens[SLICES - 1]);
+        upscalePixel(token * TOKEN + ivec2(i % 2, i / 2), takeFirst(around), corrections);
     }
 }

@@ -4,15 +4,24 @@
 // ../rr2_w.comp for tiles.glsl, with the layers before and after it fused in. ../block.glsl has the formula.
 
 #include "tiles.glsl"
-#include "dense.glsl"
 #include "../../common/pixels.glsl"
 #include "../../stages/colours.glsl"
 
-// One piece of shared memory serves, in turn, for a gather's colours, the keys and values, and a head's corrections.
+// NVIDIA's driver gives a multiprocessor only 64 to 100 KB of shared memory. So one piece serves, in turn, for a
+// gather's colours and the square of before.glsl, the convolution's input, the keys and values, and a head's corrections.
 const int SQUARE_PIXELS = 10 * TOKEN + 2;
-const int COLOUR_QUADS = BEFORE == GATHER ? SQUARE_PIXELS * SQUARE_PIXELS : 1;
-const int OTHER_QUADS = WAVES > 1 ? 512 + (WAVES - 2) * 64 : FUSED_HEAD * 160;
-shared uvec4 scratch[COLOUR_QUADS > OTHER_QUADS ? COLOUR_QUADS : OTHER_QUADS];
+const int SQUARE = BEFORE == GATHER ? SQUARE_PIXELS * SQUARE_PIXELS : 0; // its first quad
+const int SQUARE_END = SQUARE + 2 * 140; // The last slices run past its 100 tokens, which saves their stores a test.
+shared uvec4 scratch[SQUARE_END > 512 ? SQUARE_END : 512];
+
+uvec2 loadDouble(uint at) {
+    return uvec2(scratch[at / 2][at % 2 * 2], scratch[at / 2][at % 2 * 2 + 1]);
+}
+
+void storeDouble(uint at, uvec2 words) {
+    scratch[at / 2][at % 2 * 2] = words.x;
+    scratch[at / 2][at % 2 * 2 + 1] = words.y;
+}
 
 #include "before.glsl"
 #include "head.glsl"
@@ -20,91 +29,48 @@ shared uvec4 scratch[COLOUR_QUADS > OTHER_QUADS ? COLOUR_QUADS : OTHER_QUADS];
 Half x[SLICES][2]; // the residual, while it fits half precision
 Sums r[2][SLICES]; // the residual from Out on
 Half normed[SLICES][2];
-Operand normedOperands[SLICES];
 
-// A slice under a tap is a row of the bordered window and the row four below it.
-const int TAP_ROWS = SLICES + 2;
+#include "convolution.glsl"
 
-// Lanes 0 to 9 return where the rows of the bordered window start, and lanes 16 to 25 its columns, both in doubles.
-int borderedWindowStart() {
-    ivec2 size = gridSize();
-    ivec2 p = windowOrigin() - 1 + LANE % 16;
-    p = ivec2(mirror(p.x, size.x), mirror(p.y, size.y));
-    if (BEFORE != NOTHING) {
-        p -= squareOrigin();
-        return 4 * (LANE < 16 ? 10 * p.y : p.x);
-    }
-    return 4 * (LANE < 16 ? p.y * size.x + int(stage.inputs[0].offset / 32) : p.x);
+// Adds each row's sum to its elements, of which 0 and 4 stand for the upper and the lower row. The weight is 1, or 0 in
+// the lanes that hold the columns of other lanes' elements.
+Sums addRowSums(Half h, Sums sums, float weight) {
+    return multiplyAdd(h, halfOf(uvec4(bitsOf(Pair(weight)))), sums);
 }
 
-uvec2 loadPart(int at) {
-    return BEFORE == NOTHING ? arenaDoubles[at] : square10[at];
-}
-
-void convolve() {
-    int start = borderedWindowStart();
-    ivec2 rowStarts[TAP_ROWS];
-    TILES(y, TAP_ROWS) UNROLLED(lower, 2) rowStarts[y][lower] = fromLane(start, WAVE * SLICES + y + 4 * lower);
-#if INT8
-    Counts counts[2][SLICES];
-    TILES(o, 2) TILES(s, SLICES) counts[o][s] = START;
-#else
-    TILES(o, 2) {
-        Sums bias = loadBias(stage.weights + CONV_BIAS + o * BIAS_TILE);
-        TILES(s, SLICES) r[o][s] = bias;
-    }
-#endif
-    Bytes rows[TAP_ROWS];
-#if ROLL_CONV
-    ROLLED(turn, 3) {
-#else
-    TILES(turn, 3) {
-#endif
-        int dx = (turn + 2) % 3; // The middle comes last, so that rows ends with the window's own tokens.
-        int column = fromLane(start, 16 + ROW + dx) + PART;
-        TILES(y, TAP_ROWS) rows[y] = Bytes(loadPart(rowStarts[y][0] + column), loadPart(rowStarts[y][1] + column));
-#if INT8
-        TILES(dy, 3) TILES(o, 2) {
-            Bytes w = weightQuad(stage.weights + CONV + (9 * o + 3 * dy + dx) * WEIGHT_TILE + LANE);
-            TILES(s, SLICES) counts[o][s] = multiplyAdd(rows[s + dy], w, counts[o][s]);
-        }
-#else
-        TILES(k, 2) {
-            Half decoded[TAP_ROWS];
-            TILES(y, TAP_ROWS) decoded[y] = decodeTile(rows[y], k);
-            TILES(dy, 3) TILES(o, 2) {
-                Half w = loadTile(stage.weights + CONV + (2 * (9 * o + 3 * dy + dx) + k) * WEIGHT_TILE);
-                TILES(s, SLICES) r[o][s] = multiplyAdd(decoded[s + dy], w, r[o][s]);
-            }
-        }
-#endif
-    }
-    TILES(o, 2) TILES(s, SLICES) {
-#if INT8
-        r[o][s] = finishTile(counts[o][s], loadBias(stage.weights + CONV_BIAS + o * BIAS_TILE));
-#endif
-        Half own = decodeTile(rows[s + 1], o);
-        UNROLLED(i, 4) x[s][o].pairs[i] = residual(own.pairs[i], act(narrowAt(r[o][s], i)));
-    }
-}
-
-// Adds each row's sum to its elements, of which 0 and 4 stand for the upper and the lower row.
-Sums addRowSums(Half h, Sums sums) {
-    return multiplyAdd(h, halfOf(uvec4(bitsOf(Pair(1)))), sums);
+// The four lanes of a row would all work out the same factor from its sum. So each takes one slice instead, and this
+// hands their results round.
+ivec2 fromEachSlice(int own) {
+    return ivec2(fromLane(own, 4 * ROW), fromLane(own, 4 * ROW + 1));
 }
 
 void normalise() {
-    TILES(s, SLICES) {
-        Sums squares = ZERO;
-        TILES(k, 2) {
-            Half h;
-            UNROLLED(i, 4) h.pairs[i] = square(x[s][k].pairs[i]);
-            squares = addRowSums(h, squares);
-        }
-        Pair scale[2] = {Pair(normScale(squares[0])), Pair(normScale(squares[4]))};
-        TILES(k, 2) UNROLLED(i, 4) normed[s][k].pairs[i] = toFP8(mul(x[s][k].pairs[i], scale[i / 2]));
-        normedOperands[s] = operandOf(normed[s]);
+    Sums squares = ZERO;
+    TILES(s, SLICES) TILES(k, 2) {
+        Half h;
+        UNROLLED(i, 4) h.pairs[i] = square(x[s][k].pairs[i]);
+        squares = addRowSums(h, squares, float(ROW == 2 * s));
     }
+    ivec2 scales = fromEachSlice(int(bitsOf(Pair(normScale(squares[0]), normScale(squares[4])))));
+    TILES(s, SLICES) {
+        Pair scale = pairOf(scales[s]);
+        TILES(k, 2) UNROLLED(i, 4) normed[s][k].pairs[i] = toFP8(mul(x[s][k].pairs[i], Pair(scale[i / 2])));
+    }
+}
+
+const int DENSE_TILE = 2 * WEIGHT_TILE; // 16 outputs of 32 inputs
+
+void accumulate(inout Sums sums[SLICES], Half tokens[SLICES][2], int tile) {
+    TILES(k, 2) {
+        Half w = loadTile(stage.weights, tile + k * WEIGHT_TILE);
+        TILES(s, SLICES) sums[s] = multiplyAdd(tokens[s][k], w, sums[s]);
+    }
+}
+
+void project(out Sums sums[SLICES], Half tokens[SLICES][2], int tile, int bias) {
+    Sums start = loadBias(stage.weights, bias);
+    TILES(s, SLICES) sums[s] = start;
+    accumulate(sums, tokens, tile);
 }
 
 Half queries[SLICES];
@@ -129,85 +95,103 @@ void exchange(int head) {
 // Values are computed transposed, as weights times tokens, which is how the product with the shares needs them.
 void projectHead(int head) {
     Sums sums[SLICES];
-    uint tile = stage.weights + PROJECTIONS + head * DENSE_TILE;
-    uint bias = stage.weights + PROJECTION_BIAS + head * BIAS_TILE;
-    project(sums, normedOperands, tile, bias);
+    int tile = PROJECTIONS + head * DENSE_TILE;
+    int bias = PROJECTION_BIAS + head * BIAS_TILE;
+    project(sums, normed, tile, bias);
     TILES(s, SLICES) keys[s] = toActivations(sums[s]);
 
     TILES(s, SLICES) sums[s] = ZERO;
     TILES(k, 2) {
-        // The middle words are stored swapped, which is the order of a left operand's registers.
-        Half w = halfOf(weightQuad(stage.weights + VALUE + (2 * head + k) * WEIGHT_TILE + LANE).xzyw);
+        Half w = leftOf(quadOf(loadTile(stage.weights, VALUE + (2 * head + k) * WEIGHT_TILE)));
         TILES(s, SLICES) sums[s] = multiplyAdd(w, normed[s][k], sums[s]);
     }
     TILES(s, SLICES) values[s] = toActivations(sums[s]);
 
-    project(sums, normedOperands, tile + 2 * DENSE_TILE, bias + 2 * BIAS_TILE);
+    project(sums, normed, tile + 2 * DENSE_TILE, bias + 2 * BIAS_TILE);
     TILES(s, SLICES) queries[s] = toActivations(sums[s]);
-    if (WAVES > 1) {
-        exchange(head);
-    }
+    exchange(head);
 }
 
-// One head's output for one slice of queries. The position bias of two slices depends only on how far apart they are.
-Half attend(int head, int s) {
+// A half's least step is 2^-24, so one product with a power of two rounds a term to a whole number of share steps. To
+// keep that power within a half's range, the terms are 2^-8 of exact.Exp. These units keep subnormals.
+const float TERM = 1.0 / 256.0;
+const float LEAST_HALF = 1.0 / 16777216.0;
+
+// Returns the sums of one slice's shares times the values, in steps of LEAST_HALF, and the sums z of its two rows. The
+// position bias of two slices depends only on how far apart they are.
+Sums weighValues(int head, int s, out vec2 z) {
     Half e[4];
-    Sums z = ZERO;
+    Sums total = ZERO;
     TILES(j, 4) {
         Sums scores = multiplyAdd(queries[s], keys[j], ZERO);
-        Half bias = loadTile(stage.weights + POSITION + (7 * head + 3 + WAVE * SLICES + s - j) * WEIGHT_TILE);
-        UNROLLED(i, 4) e[j].pairs[i] = exponential(narrowAt(scores, i), bias.pairs[i]);
-        z = addRowSums(e[j], z);
+        Half bias = loadTile(stage.weights, POSITION + (7 * head + 3 + WAVE * SLICES + s - j) * WEIGHT_TILE);
+        UNROLLED(i, 4) e[j].pairs[i] = pairOf(bitsOf(exponential(narrowAt(scores, i), bias.pairs[i])) - 0x20002000u);
+        total = addRowSums(e[j], total, 1.0 / TERM);
     }
-    Pair scale[2] = {Pair(shareScale(z[0])), Pair(shareScale(z[4]))};
+    z = vec2(total[0], total[4]);
+    Pair scale = Pair(vec2(shareScale(z[0]), shareScale(z[1])) * (LEAST_HALF / TERM));
     Sums sums = ZERO;
     TILES(j, 4) {
-        UNROLLED(i, 4) e[j].pairs[i] = share(e[j].pairs[i], scale[i / 2]);
+        UNROLLED(i, 4) e[j].pairs[i] = mul(e[j].pairs[i], Pair(scale[i / 2]));
         sums = multiplyAdd(e[j], values[j], sums);
     }
-    float factor[2] = {meanFactor(z[0]), meanFactor(z[4])};
-    Half result;
-    UNROLLED(i, 4) result.pairs[i] = attended(vec2(sums[2 * i], sums[2 * i + 1]), factor[i / 2]);
-    return result;
+    return sums;
+}
+
+void attend(int head, out Half means[SLICES]) {
+    projectHead(head);
+    Sums sums[SLICES];
+    vec2 ownZ = vec2(1);
+    TILES(s, SLICES) {
+        vec2 z;
+        sums[s] = weighValues(head, s, z);
+        ownZ = PART == s ? z : ownZ;
+    }
+    ivec2 own = floatBitsToInt(vec2(meanFactor(ownZ[0]), meanFactor(ownZ[1])) * (1.0 / LEAST_HALF));
+    ivec2 factors[2] = {fromEachSlice(own[0]), fromEachSlice(own[1])};
+    TILES(s, SLICES) UNROLLED(lower, 2) {
+        float factor = intBitsToFloat(factors[lower][s]);
+        UNROLLED(i, 2) {
+            int pair = 2 * lower + i;
+            means[s].pairs[pair] = attended(vec2(sums[s][2 * pair], sums[s][2 * pair + 1]), factor);
+        }
+    }
 }
 
 void attention() {
     Half mixed[SLICES][2];
+    Half means[SLICES];
 #if ROLL_HEADS
     ROLLED(head, 2) {
-#else
-    TILES(head, 2) {
-#endif
-        projectHead(head);
+        attend(head, means);
         TILES(s, SLICES) {
             mixed[s][0] = mixed[s][1]; // An index that is not constant would move them out of the registers.
-            mixed[s][1] = attend(head, s);
+            mixed[s][1] = means[s];
         }
     }
-    Operand operands[SLICES];
-    TILES(s, SLICES) operands[s] = operandOf(mixed[s]);
+#else
+    attend(0, means);
+    TILES(s, SLICES) mixed[s][0] = means[s];
+    attend(1, means);
+    TILES(s, SLICES) mixed[s][1] = means[s];
+#endif
     TILES(o, 2) {
         TILES(s, SLICES) UNROLLED(i, 8) r[o][s][i] = float(x[s][o].pairs[i / 2][i % 2]);
-        accumulate(r[o], operands, stage.weights + OUT + o * DENSE_TILE, stage.weights + OUT_BIAS + o * BIAS_TILE);
+        accumulate(r[o], mixed, OUT + o * DENSE_TILE);
         TILES(s, SLICES) UNROLLED(i, 4) x[s][o].pairs[i] = limit(narrowAt(r[o][s], i));
     }
 }
 
 void mlp() {
-    ROLLED(part, HIDDEN / 32) {
-        Half hidden[SLICES][2];
-        TILES(k, 2) {
-            Sums sums[SLICES];
-            int tile = 2 * part + k;
-            uint bias = stage.weights + UP_BIAS + tile * BIAS_TILE;
-            project(sums, normedOperands, stage.weights + UP + tile * DENSE_TILE, bias);
-            TILES(s, SLICES) UNROLLED(i, 4) hidden[s][k].pairs[i] = actQ8(narrowAt(sums[s], i));
-        }
-        Operand operands[SLICES];
-        TILES(s, SLICES) operands[s] = operandOf(hidden[s]);
-        TILES(o, 2) {
-            uint bias = stage.weights + DOWN_BIAS + o * BIAS_TILE;
-            accumulate(r[o], operands, stage.weights + DOWN + (2 * part + o) * DENSE_TILE, bias);
+    ROLLED(tile, HIDDEN / 16) {
+        Sums sums[SLICES];
+        project(sums, normed, UP + tile * DENSE_TILE, UP_BIAS + tile * BIAS_TILE);
+        Half down[2];
+        TILES(o, 2) down[o] = loadTile(stage.weights, DOWN + (2 * tile + o) * WEIGHT_TILE);
+        TILES(s, SLICES) {
+            Half hidden;
+            UNROLLED(i, 4) hidden.pairs[i] = actQ8(narrowAt(sums[s], i));
+            TILES(o, 2) r[o][s] = multiplyAdd(hidden, down[o], r[o][s]);
         }
     }
 }

@@ -6,27 +6,36 @@
 
 #include "tiles.glsl"
 
-Sums rawSums(int firstToken, int o) {
-    Sums bias = loadBias(CONV_BIAS + o * BIAS_TILE);
+// Returns the sums of one slice of tokens for one tile of rows.
 #if INT8
+shared uvec4 scratch[64 * WAVES];
+#include "bytes.glsl"
+
+Sums rawSums(int firstToken, int o) {
+    int left = 2 * WAVE * BYTE_TILE;
+    int right = left + BYTE_TILE;
     Counts counts = START;
-#endif
+    ROLLED(tap, 9) {
+        scratch[left + LANE] = arenaQuads[tokenAt(stage.inputs[0], ivec2(tap, firstToken + LANE / 2)) + LANE % 2];
+        scratch[right + LANE] = weightQuad(CONV + (9 * o + tap) * BYTE_TILE + LANE);
+        barrier();
+        counts = multiplyBytes(loadLeft(left), loadRight(right), counts);
+        barrier();
+    }
+    return finishTile(counts, loadBias(0, CONV_BIAS + o * BIAS_TILE));
+}
+#else
+Sums rawSums(int firstToken, int o) {
+    Sums sums = loadBias(0, CONV_BIAS + o * BIAS_TILE);
     ROLLED(tap, 9) {
         Bytes bytes = loadSlice(stage.inputs[0], ivec2(tap, firstToken + ROW), ivec2(tap, firstToken + ROW + 8));
-#if INT8
-        counts = multiplyAdd(bytes, weightQuad(CONV + (9 * o + tap) * WEIGHT_TILE + LANE), counts);
-#else
         TILES(k, 2) {
-            bias = multiplyAdd(decodeTile(bytes, k), loadTile(CONV + (18 * o + 2 * tap + k) * WEIGHT_TILE), bias);
+            sums = multiplyAdd(decodeTile(bytes, k), loadTile(0, CONV + (18 * o + 2 * tap + k) * WEIGHT_TILE), sums);
         }
-#endif
     }
-#if INT8
-    return finishTile(counts, bias);
-#else
-    return bias;
-#endif
+    return sums;
 }
+#endif
 
 void main() {
     ROLLED(s, SLICES) ROLLED(o, 2) {

@@ -17,10 +17,12 @@
 #include "../../common/codes.glsl"
 #include "../../common/integers.glsl"
 
-// A wave is a subgroup of 32 lanes. A workgroup has a window, and each of its waves some of the four slices.
-layout(local_size_x = 32 * WAVES) in;
+// A wave is a subgroup of 32 lanes. A workgroup has a window, and each of its waves two of the four slices. One wave
+// would need so many registers that too few fit on a multiprocessor to hide its waits.
+const int WAVES = 2;
 const int SLICES = 4 / WAVES;
-#define WAVE (WAVES == 1 ? 0 : int(gl_LocalInvocationIndex / 32))
+layout(local_size_x = 32 * WAVES) in;
+#define WAVE int(gl_LocalInvocationIndex / 32)
 #define LANE int(gl_LocalInvocationIndex % 32)
 #define ROW int(gl_LocalInvocationIndex % 32 / 4)
 #define PART int(gl_LocalInvocationIndex % 4)
@@ -46,29 +48,28 @@ Half halfOf(uvec4 words) {
     return Half(Pair[](pairOf(words.x), pairOf(words.y), pairOf(words.z), pairOf(words.w)));
 }
 
+// The same for words in the order of a left operand's registers, which has the middle two swapped.
+Half leftOf(uvec4 words) {
+    return halfOf(words.xzyw);
+}
+
 uvec4 quadOf(Half h) {
     return uvec4(bitsOf(h.pairs[0]), bitsOf(h.pairs[1]), bitsOf(h.pairs[2]), bitsOf(h.pairs[3]));
 }
 
-Half loadTile(uint at) {
-    return halfOf(weightQuad(at + LANE));
+// Returns the tile `at` quads into a layer's weights. With the constant added last, a load needs one addition.
+Half loadTile(uint layer, int at) {
+    return halfOf(weightQuad(layer + LANE + at));
 }
 
 // The weights hold a bias once for each row, so that a load fills four registers that a product reads together.
-Sums loadBias(uint at) {
+Sums loadBias(uint layer, int at) {
     Sums sums;
     UNROLLED(side, 2) {
-        vec4 bias = weightFloats(at + PART + 4 * side);
+        vec4 bias = weightFloats(layer + PART + (at + 4 * side));
         UNROLLED(i, 4) sums[i / 2 * 4 + 2 * side + i % 2] = bias[i];
     }
     return sums;
-}
-
-// Turns integer sums into values, given the finishes of their columns in the form of a bias.
-Sums finishTile(Counts counts, Sums finishes) {
-    Sums values;
-    UNROLLED(i, 8) values[i] = finishSum(intBitsToFloat(counts[i]), finishes[i % 4]);
-    return values;
 }
 
 Pair narrowAt(Sums sums, int pair) {

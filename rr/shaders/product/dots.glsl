@@ -1,5 +1,4 @@
-// product.glsl without matrix units: on four-way dot products of bytes, or else in floats. All threads read the same
-// weights at the same time, which many GPUs serve from their scalar units.
+// Sums of products without matrix units: on four-way dot products of bytes, or else in floats.
 
 #if INT8
 #extension GL_EXT_spirv_intrinsics : require
@@ -36,38 +35,10 @@ float addProducts(float sum, uvec4 a, uvec4 b) {
     return addProducts(sum, a.w, b.w);
 }
 
-void clearSums() {
-    UNROLLED(t, TOKENS) UNROLLED(row, 32) {
+float emptySum() {
 #if INTEGERS
-        sums[t][row] = intBitsToFloat(SUM_START);
+    return intBitsToFloat(SUM_START);
 #else
-        sums[t][row] = 0.0;
-#endif
-    }
-}
-
-uvec4 factorQuad(Factor factor, int row, int quad) {
-    if (factor.isWeights) {
-        return weightQuad(factor.first + 32 * quad + row);
-    }
-    return loadQuad(quadAt(int(factor.first) + row, quad));
-}
-
-void multiplyQuad(int slots, Factor factor, int quad) {
-    uvec4 own[TOKENS];
-    UNROLLED(t, TOKENS) own[t] = loadQuad(quadAt(slots + ownToken(t), quad));
-    UNROLLED(row, factor.rows) {
-        uvec4 other = factorQuad(factor, row, quad);
-        UNROLLED(t, TOKENS) sums[t][row] = addProducts(sums[t][row], own[t], other);
-    }
-}
-
-void multiply(int slots, Factor factor) {
-#if UNROLL_QUADS
-    UNROLLED(i, factor.quads) multiplyQuad(slots, factor, factor.firstQuad + i);
-#else
-    ROLLED(i, factor.quads) multiplyQuad(slots, factor, factor.firstQuad + i);
+    return 0.0;
 #endif
 }
-
-void fetchSums(int rows) {}
