@@ -13,6 +13,7 @@ import (
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 	"twofold/internal/vulkan/program"
+	"twofold/internal/vulkan/vk"
 )
 
 // The failures that callers tell apart, beside those of packages backend and frame.
@@ -116,6 +117,10 @@ func (e *Engine) runWithFallback(ctx context.Context, task *Task, r *run) error 
 		default:
 			cause := err
 			err = e.change(func() (string, error) { return e.recoverFrom(cause, used, r) })
+			if err == nil && task.Screen != nil && task.Screen.Upscaled.Device.Lost() {
+				// Another try could not be shown, and its compile would keep the caller from making a new screen.
+				err = fmt.Errorf("%w: %w", ErrScreen, vk.DeviceLost)
+			}
 		}
 		if err != nil {
 			return err
