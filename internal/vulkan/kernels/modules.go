@@ -113,7 +113,7 @@ func (v Variant) module(source string) Module {
 // Defines returns what the variant's sources are compiled with, each as NAME=VALUE.
 func (v Variant) Defines() (defines []string) {
 	flag := func(name string, on bool) {
-		if on && !slices.ContainsFunc(v.extra, func(s string) bool { return strings.HasPrefix(s, name+"=") }) {
+		if on {
 			defines = append(defines, name+"=1")
 		}
 	}
@@ -125,7 +125,7 @@ func (v Variant) Defines() (defines []string) {
 	flag("TILED", v.tiled)
 	flag("NARROW", v.narrow)
 	flag("EMULATED", v.emulated)
-	return append(defines, v.extra...)
+	return defines
 }
 
 // File returns where the module's SPIR-V lies in rr/shaders.

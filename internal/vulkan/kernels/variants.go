@@ -39,7 +39,6 @@ type Variant struct {
 	tiled      bool // its threads multiply each other's tokens: product/tiled.glsl
 	narrow     bool // its matrices are only 8 bytes wide
 	emulated   bool // it needs none of the units that it is written for
-	extra      []string
 }
 
 // variants is the table, in the order in which they are tried where the clock has no say.

@@ -170,10 +170,13 @@ void finishMeans(int head) {
 #endif
 }
 
+// The variants that Intel's GPUs prefer spend a few instructions to fit into 128 registers.
+#define FOR_FEW_REGISTERS (MATRICES || INT8 && !STAGED)
+
 // Returns the bits of a pair that has a long wait. Intel's compiler gives each half a register of its own, and undoes
-// any packing that it can see through. Beside the tiles of matrix units, it would then spill.
+// any packing that it can see through.
 uint park(Pair pair) {
-#if MATRICES || !STAGED
+#if FOR_FEW_REGISTERS
     return bitsOf(pair) ^ HIDDEN_ZERO;
 #else
     return bitsOf(pair);
@@ -207,7 +210,7 @@ void attend(int head) {
         isolateHead(head);
     }
     z = 0.0;
-#if BOTH_SIDES || MATRICES || !STAGED && INT8
+#if FOR_FEW_REGISTERS
     weighSide(head, 0);
     weighSide(head, 1);
     clearSums();

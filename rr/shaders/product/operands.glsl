@@ -25,12 +25,9 @@ const int ALL_SLOTS = SLOTS;
 #endif
 
 #if MATRICES
-// Matrices need each row in one piece. A spare quad after it keeps neighbouring threads on different banks.
-#if NOPAD
-const int SLOT_STRIDE = ROW_QUADS;
-#else
-const int SLOT_STRIDE = ROW_QUADS + 1;
-#endif
+// Matrices need each row in one piece. After a row of halves, a spare quad keeps neighbouring threads on different
+// banks. With bytes, the room for another workgroup is worth more.
+const int SLOT_STRIDE = ROW_QUADS == 2 ? 2 : 5;
 const int QUAD_STRIDE = 1;
 const int OPERAND_QUADS = ALL_SLOTS * SLOT_STRIDE;
 #else

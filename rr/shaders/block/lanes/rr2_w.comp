@@ -161,7 +161,6 @@ void attend(int head, out Half means[SLICES]) {
 void attention() {
     Half mixed[SLICES][2];
     Half means[SLICES];
-#if ROLL_HEADS
     ROLLED(head, 2) {
         attend(head, means);
         TILES(s, SLICES) {
@@ -169,12 +168,6 @@ void attention() {
             mixed[s][1] = means[s];
         }
     }
-#else
-    attend(0, means);
-    TILES(s, SLICES) mixed[s][0] = means[s];
-    attend(1, means);
-    TILES(s, SLICES) mixed[s][1] = means[s];
-#endif
     TILES(o, 2) {
         TILES(s, SLICES) UNROLLED(i, 8) r[o][s][i] = float(x[s][o].pairs[i / 2][i % 2]);
         accumulate(r[o], mixed, OUT + o * DENSE_TILE);
