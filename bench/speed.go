@@ -25,6 +25,7 @@ func speedCommand(flags *pflag.FlagSet) action {
 	heights := flags.IntSlice("height", []int{360, 720, 1080, 2160}, "`HEIGHTS` of the 16:9 input")
 	runs := flags.Int("runs", 1000, "time at most `N` frames of each")
 	limit := flags.Duration("limit", time.Second, "start no frame of each after this `DURATION`")
+	wake := flags.Duration("wake", 700*time.Millisecond, "keep a GPU that has idled busy for this `DURATION` first")
 	out := defineOutput(flags)
 	return func(ctx context.Context, _ []string, stdout io.Writer) error {
 		const mostHeight = 8640
@@ -36,6 +37,7 @@ func speedCommand(flags *pflag.FlagSet) action {
 			return err
 		}
 		timer := speed.NewTimer(*runs, *limit)
+		timer.Wake = *wake
 		var all report.Report
 		for _, openers := range heats {
 			results, failures := race(ctx, timer, openers, *heights)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"time"
 
 	"twofold/bench/internal/protocol"
@@ -56,9 +57,15 @@ func (t *Timer) Ours(ctx context.Context, u Upscaler, m Model, height int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	// The stream comes first, since it raises the clocks of a GPU that has idled while the CPU worked.
 	var streamed Stream
 	if u.Device().Kind != "cpu" {
+		// A stream leaves the GPU no pauses, as frames that wait for each other do.
+		if err := t.wake(ctx, func() error {
+			_, err := stream(ctx, &pace{runs: math.MaxInt, limit: t.Wake}, u, src, want)
+			return err
+		}); err != nil {
+			return Result{}, err
+		}
 		if streamed, err = stream(ctx, t.pace(), u, src, want); err != nil {
 			return Result{}, err
 		}
@@ -100,6 +107,7 @@ func (t *Timer) result(
 	r.Hash = fmt.Sprintf("%.4x", sha256.Sum256(output))
 	var err error
 	r.Peak, err = t.peak(ctx, device, n.Kernel())
+	t.lastBusy = time.Now()
 	return r, err
 }
 

@@ -55,6 +55,19 @@ func TestTheWarmUpIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestAnIdleGPUIsWokenFirst(t *testing.T) {
+	timer := NewTimer(1, 0)
+	timer.Wake = 20 * time.Millisecond
+	start := time.Now()
+	if _, err := timer.Peer(t.Context(), &slowStarter{}, 9); err != nil || time.Since(start) < timer.Wake {
+		t.Errorf("the measurement was over after %v: %v", time.Since(start), err)
+	}
+	timer.lastBusy = time.Now().Add(time.Hour)
+	if err := timer.wake(t.Context(), func() error { return errors.New("a busy GPU was woken") }); err != nil {
+		t.Error(err)
+	}
+}
+
 // faulty spoils one call of UpscaleFrame, or what Stream writes.
 type faulty struct {
 	*rr.Upscaler

@@ -21,6 +21,11 @@ func (t *Timer) Temporal(ctx context.Context, s Sequence, m Model, height int) (
 		return Result{}, err
 	}
 	dst := rr.NewFrame(rgba8, frames[0].Colour.Size.Mul(2))
+	if s.Device().Kind != "cpu" {
+		if err := t.wake(ctx, func() error { return s.Upscale(ctx, dst, frames[1]) }); err != nil {
+			return Result{}, err
+		}
+	}
 	timings, err := repeat(ctx, t.pace(), func() (rr.Timings, error) {
 		if err := play(ctx, s, dst, frames); err != nil {
 			return rr.Timings{}, err

@@ -1,6 +1,7 @@
 package speed
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"time"
@@ -10,12 +11,16 @@ import (
 
 // Timer measures upscalers one after another, and keeps what their measurements share.
 type Timer struct {
+	// Wake is how long a GPU that has idled is kept busy before it is timed, so that it raises its clocks.
+	Wake time.Duration
+
 	runs  int
 	limit time.Duration
 
-	frames map[int]*image.NRGBA // by height
-	wanted map[trial][]byte
-	peaks  map[[2]string]Peak // by device and kernel
+	lastBusy time.Time            // when the last measurement ended
+	frames   map[int]*image.NRGBA // by height
+	wanted   map[trial][]byte
+	peaks    map[[2]string]Peak // by device and kernel
 }
 
 // trial is what decides an output's bytes.
@@ -41,6 +46,20 @@ func (t *Timer) frame(height int) *image.NRGBA {
 		t.frames[height] = scene.Render(height*16/9, height, 0)
 	}
 	return t.frames[height]
+}
+
+// wake runs work again and again for t.Wake, unless the GPU was timed only a moment ago.
+func (t *Timer) wake(ctx context.Context, work func() error) error {
+	const moment = 200 * time.Millisecond
+	if time.Since(t.lastBusy) < moment {
+		return nil
+	}
+	for start := time.Now(); time.Since(start) < t.Wake; {
+		if err := cmp.Or(ctx.Err(), work()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pace follows one measurement through its warm-up, which is a tenth as long and at least one frame, to its end.
@@ -98,7 +117,14 @@ func (t *Timer) Peer(ctx context.Context, peer Repeater, height int) (Result, er
 	if _, err := peer.Upscale(t.frame(height)); err != nil {
 		return Result{}, err
 	}
+	if err := t.wake(ctx, func() error {
+		_, err := peer.Repeat()
+		return err
+	}); err != nil {
+		return Result{}, err
+	}
 	times, err := repeat(ctx, t.pace(), peer.Repeat)
+	t.lastBusy = time.Now()
 	if err != nil {
 		return Result{}, err
 	}
