@@ -115,9 +115,14 @@ Pair exponential(Pair score, Pair bias) {
     return pairOf((bitsOf(eighths) - 0x59885988u) << 7);
 }
 
-// Returns how many of a row's share steps make 1, given its sum z. That is SHARE_STEPS / powerBelow(z).
+// Returns a / b for powers of two. A division need not be exact.
+float ratioOfPowers(float a, float b) {
+    return uintBitsToFloat(floatBitsToUint(a) + floatBitsToUint(1.0) - floatBitsToUint(b));
+}
+
+// Returns how many of a row's share steps make 1, given its sum z.
 float shareScale(float z) {
-    return uintBitsToFloat(0x7f000000u - (floatBitsToUint(z) & EXPONENT_BITS)) * SHARE_STEPS;
+    return ratioOfPowers(SHARE_STEPS, powerBelow(z));
 }
 
 // exact.Format.Share, counted in its steps. From 1024 on, a half holds only whole numbers.
@@ -135,7 +140,7 @@ float rcp(float x) {
 
 // Returns what turns a row's sums of share steps times values into means, given its sum z.
 float meanFactor(float z) {
-    return rcp(z) * powerBelow(z) * (1.0 / SHARE_STEPS);
+    return rcp(z) * ratioOfPowers(powerBelow(z), SHARE_STEPS);
 }
 
 // A head's output. In format 1 the product is inexact, and has to be rounded to a float before it is narrowed. Some

@@ -16,7 +16,8 @@ void runHead(int slots, uint first, Grid pixels) {
     if (SURVEYED > 1) {
         around = survey(pixels, ownPlace() * TOKEN);
     }
-    ROLLED(pixel, TOKEN * TOKEN) {
+    // As a ROLLED loop, of a length that it cannot see, this makes Intel's compiler spill.
+    for (int pixel = 0; pixel < TOKEN * TOKEN; pixel++) {
         ivec2 p = ownPlace() * TOKEN + ivec2(pixel & 1, pixel >> 1);
         applyPanel(slots, first + HEAD_MATRIX + pixel * PANEL, first + HEAD_BIAS + 8 * pixel, 12);
         if (SURVEYED == 1) {

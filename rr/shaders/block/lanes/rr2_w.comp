@@ -129,7 +129,8 @@ Sums weighValues(int head, int s, out vec2 z) {
         total = addRowSums(e[j], total, 1.0 / TERM);
     }
     z = vec2(total[0], total[4]);
-    Pair scale = Pair(vec2(shareScale(z[0]), shareScale(z[1])) * (LEAST_HALF / TERM));
+    float steps = SHARE_STEPS * (LEAST_HALF / TERM);
+    Pair scale = Pair(ratioOfPowers(steps, powerBelow(z[0])), ratioOfPowers(steps, powerBelow(z[1])));
     Sums sums = ZERO;
     TILES(j, 4) {
         UNROLLED(i, 4) e[j].pairs[i] = mul(e[j].pairs[i], Pair(scale[i / 2]));
