@@ -55,7 +55,7 @@ void addSamples(Samples s) {
 }
 
 // The lumas are those of the past, from one before the first output pixel.
-void addPast(Samples s, ivec2 p, int lumas[4][4]) {
+void addPast(Samples s, ivec2 p, ivec4 lumas[4]) {
     UNROLLED(i, 4) {
         int x = 1 + i % 2;
         int y = 1 + i / 2;
@@ -72,7 +72,7 @@ void addPast(Samples s, ivec2 p, int lumas[4][4]) {
     }
 }
 
-ivec3 expectedAt(ivec2 p, int lumas[4][4]) {
+ivec3 expectedAt(ivec2 p, ivec4 lumas[4]) {
     ivec2 taps[3] = pointTaps(sampleOffset());
     ivec3 total = ivec3(0);
     UNROLLED(y, 3) {
@@ -83,7 +83,7 @@ ivec3 expectedAt(ivec2 p, int lumas[4][4]) {
     return clampColour(shrink(total, 12));
 }
 
-void addSurprise(Samples s, ivec3 guess, int lumas[4][4]) {
+void addSurprise(Samples s, ivec3 guess, ivec4 lumas[4]) {
     int darkest = WHITE;
     int brightest = 0;
     UNROLLED(y, 4) UNROLLED(x, 4) {
@@ -128,8 +128,8 @@ void addMovement(ivec2 p) {
 ivec3 gather(ivec2 p) {
     UNROLLED(i, 64) features[i] = 0;
     Samples s = survey(PREPARED, p);
-    int lumas[4][4];
-    UNROLLED(y, 4) UNROLLED(x, 4) lumas[y][x] = loadLuma(PAST, 2 * p + ivec2(x, y) - 1);
+    ivec4 lumas[4];
+    UNROLLED(y, 4) lumas[y] = loadLumas(PAST, p.x, 2 * p.y + y - 1);
     ivec3 guess = expectedAt(p, lumas);
     addSamples(s);
     addPast(s, p, lumas);
@@ -138,7 +138,8 @@ ivec3 gather(ivec2 p) {
     return guess;
 }
 
-float toE4M3(int feature) {
-    uint bits = floatBitsToUint(float(clamp(feature, -512, 512)));
-    return uintBitsToFloat((bits + 0x80000u) & 0xfff00000u) * (1.0 / 128.0);
+// No feature passes 2048, so a half holds it, and rounding to four significant bits works on the halves' bits.
+Pair toE4M3(int first, int second) {
+    Pair whole = clamp(narrow(vec2(first, second)), Pair(-512), Pair(512));
+    return pairOf((bitsOf(whole) + 0x00400040u) & 0xff80ff80u) * Pair(1.0 / 128.0);
 }

@@ -66,7 +66,17 @@ ivec2 loadPair(Grid grid, int part, ivec2 p) {
 int loadLuma(Grid grid, ivec2 p) {
     p = clampOutput(grid, p);
     uint word = arenaWords[firstWord(grid, LUMAS) + uint(p.y * grid.width + (p.x >> 1))];
-    return int(bitfieldExtract(word, 16 * (p.x & 1), 16));
+    return int((p.x & 1) == 1 ? word >> 16 : word & 0xffffu);
+}
+
+// Returns the lumas of an input pixel's column, and one more on either side, in one row of the output.
+ivec4 loadLumas(Grid grid, int column, int row) {
+    uint first = firstWord(grid, LUMAS) + uint(clampOutput(grid, ivec2(0, row)).y * grid.width + column);
+    ivec2 own = halvesOf(arenaWords[first]);
+    // Other grids lie before the lumas and after them, so these words exist.
+    int left = halvesOf(arenaWords[first - 1]).y;
+    int right = halvesOf(arenaWords[first + 1]).x;
+    return ivec4(column > 0 ? left : own.x, own, column < grid.width - 1 ? right : own.y);
 }
 
 // All five planes at one output pixel.
@@ -76,9 +86,18 @@ struct Kept {
     int memory;
 };
 
-Kept loadKept(Grid grid, ivec2 p) {
-    ivec2 state = loadPair(grid, STATES, p);
-    return Kept(ivec3(loadLuma(grid, p), loadPair(grid, CHROMAS, p)), state.x, state.y);
+// Returns the two output pixels of an input pixel's column in one row of the output. Both must lie inside.
+Kept[2] loadKept(Grid grid, int column, int row) {
+    uint index = uint(row * grid.width + column);
+    uvec2 chromas = arenaDoubles[firstWord(grid, CHROMAS) / 2 + index];
+    uvec2 states = arenaDoubles[firstWord(grid, STATES) / 2 + index];
+    ivec2 lumas = halvesOf(arenaWords[firstWord(grid, LUMAS) + index]);
+    Kept both[2];
+    UNROLLED(i, 2) {
+        ivec2 state = halvesOf(states[i]);
+        both[i] = Kept(ivec3(lumas[i], halvesOf(chromas[i])), state.x, state.y);
+    }
+    return both;
 }
 
 layout(binding = ARENA_BINDING) writeonly buffer ArenaResultWords { uint resultWords[]; };

@@ -19,10 +19,8 @@ const int SLOTS = 64;
 #include "features.glsl"
 
 Token featuresFrom(int first) {
-    float values[32];
-    UNROLLED(i, 32) values[i] = toE4M3(features[first + i]);
     Token token;
-    UNROLLED(i, 16) token.pairs[i] = narrowAt(values, i);
+    UNROLLED(i, 16) token.pairs[i] = toE4M3(features[first + channelOf(i)], features[first + channelOf(i) + 2]);
     return token;
 }
 

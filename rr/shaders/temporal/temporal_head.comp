@@ -53,7 +53,9 @@ Kept blend(int own[PIXEL_SUMS], Kept past, ivec3 fresh, Samples s, ivec3 expecte
     Kept next;
     next.colour = clampColour(base + times(update, (rate - LEAST_DOUBT) >> 2));
     next.doubt = max(rate - shrink(rate * rate, 16), LEAST_DOUBT);
-    next.memory = clamp(times(times(past.memory, keep), MEMORY_KEPT) + (own[NOTE] >> 1), -MAX_MEMORY, MAX_MEMORY);
+    // Every other sum has a tighter limit of its own.
+    int note = clamp(own[NOTE], -8 * ONE, 8 * ONE);
+    next.memory = clamp(times(times(past.memory, keep), MEMORY_KEPT) + (note >> 1), -MAX_MEMORY, MAX_MEMORY);
     return next;
 }
 
@@ -72,10 +74,11 @@ void finishPixel(ivec2 p, float pixelSums[32]) {
     ivec3 expected[4];
     UNROLLED(k, 4) expected[k] = loadSample(GATHERED, EXPECTED, p + corner(k)).xyz;
     Kept next[4];
+    Kept past[2][2] = {loadKept(PAST, p.x, 2 * p.y), loadKept(PAST, p.x, 2 * p.y + 1)};
     UNROLLED(number, 4) {
         int own[PIXEL_SUMS];
-        UNROLLED(i, PIXEL_SUMS) own[i] = int(floor(clamp(pixelSums[number * PIXEL_SUMS + i], -8.0, 8.0) * ONE));
-        next[number] = blend(own, loadKept(PAST, 2 * p + corner(number)), s.interpolated[number], s, expected);
+        UNROLLED(i, PIXEL_SUMS) own[i] = int(floor(pixelSums[number * PIXEL_SUMS + i] * ONE));
+        next[number] = blend(own, past[number / 2][number % 2], s.interpolated[number], s, expected);
     }
     Surface followed = loadSurface(PAST, FOLLOWED, p);
 
