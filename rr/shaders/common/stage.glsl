@@ -1,4 +1,5 @@
-// What every stage is given: its buffers, and through interface.glsl its constants and parameters.
+// What every stage is given: its buffers, and through interface.glsl its constants and parameters. In an mpv user
+// shader, ../mpv/stage.glsl takes the place of this file.
 
 #extension GL_EXT_control_flow_attributes : require
 
@@ -25,6 +26,14 @@ ivec2 workgroup() {
 // The first of the two quads of a token in the arena.
 uint tokenAt(Grid grid, ivec2 p) {
     return grid.offset / 16 + 2 * uint(p.y * grid.width + p.x);
+}
+
+uvec4 loadTokenQuad(Grid grid, ivec2 p, int quad) {
+    return arenaQuads[tokenAt(grid, p) + quad];
+}
+
+void storeTokenQuad(Grid grid, ivec2 p, int quad, uvec4 words) {
+    arenaQuads[tokenAt(grid, p) + quad] = words;
 }
 
 uvec4 weightQuad(uint at) {

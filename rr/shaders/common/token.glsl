@@ -30,7 +30,7 @@ ivec2 ownPlace() {
 Token loadToken(Grid grid, ivec2 p) {
     Token token;
     UNROLLED(side, 2) {
-        uvec4 words = arenaQuads[tokenAt(grid, p) + side];
+        uvec4 words = loadTokenQuad(grid, p, side);
         UNROLLED(i, 8) token.pairs[8 * side + i] = decode(words[i / 2], i % 2);
     }
     return token;
@@ -44,7 +44,7 @@ void storeToken(ivec2 p, Token token) {
     UNROLLED(side, 2) {
         uvec4 words;
         UNROLLED(i, 4) words[i] = encode(token.pairs[8 * side + 2 * i], token.pairs[8 * side + 2 * i + 1]);
-        arenaQuads[tokenAt(stage.result, p) + side] = words;
+        storeTokenQuad(stage.result, p, side, words);
     }
 }
 

@@ -114,7 +114,7 @@ struct Operand {
 Operand loadOperand(Grid grid, ivec2 p) {
     Operand operand;
 #if INT8
-    UNROLLED(quad, 2) operand.quads[quad] = arenaQuads[tokenAt(grid, p) + quad];
+    UNROLLED(quad, 2) operand.quads[quad] = loadTokenQuad(grid, p, quad);
 #else
     Token token = loadToken(grid, p);
     UNROLLED(quad, ROW_QUADS) operand.quads[quad] = operandQuad(token, quad, ACTIVATIONS);
