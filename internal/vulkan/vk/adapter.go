@@ -19,7 +19,10 @@ func (k Kind) String() string {
 	return [...]string{"other", "integrated", "discrete", "virtual", "software"}[k]
 }
 
-// Version is a Vulkan version in Vulkan's own packing.
+// Version is a Vulkan version in Vulkan's own packing:
+//
+//	bit  31     29 28     22 21     12 11      0
+//	    | variant |  major  |  minor  |  patch  |
 type Version uint32
 
 // The versions that matter here. Instances ask for Version13, so no Adapter reports more.

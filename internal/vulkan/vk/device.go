@@ -25,7 +25,7 @@ var lifetimes sync.Mutex
 
 type device struct {
 	*physical
-	c          *C.TfContext
+	api        *C.TfApi
 	own        scope // the layouts and the cache
 	queues     [queueCount]*queue
 	statistics bool
@@ -37,15 +37,9 @@ type device struct {
 	lost atomic.Bool
 }
 
-type queue struct {
-	sync.Mutex
-	handle C.VkQueue
-	family C.uint32_t
-}
-
 func (in *instance) Open(index int, options DeviceOptions) (Device, error) {
-	context := *in.c
-	d := &device{physical: in.physicals[index], c: &context, patience: hardwarePatience}
+	api := *in.api
+	d := &device{physical: in.physicals[index], api: &api, patience: hardwarePatience}
 	d.own.device = d
 	if d.Kind == Software {
 		d.patience = softwarePatience
@@ -66,58 +60,37 @@ func (d *device) create(options DeviceOptions) error {
 	core := d.enable.core
 	extensions := extensionList(r.extensions...)
 	counts := d.chooseFamilies()
-	if err := d.in.call("vkCreateDevice", func() C.VkResult {
+	err := d.instance.call("vkCreateDevice", func() C.VkResult {
 		lifetimes.Lock()
 		defer lifetimes.Unlock()
-		return C.tf_create_device(d.c, d.handle, &counts[0], &core,
-			unsafe.SliceData(r.features), C.uint32_t(len(r.features)), unsafe.SliceData(extensions), C.uint32_t(len(extensions)))
-	}); err != nil {
+		return C.tf_create_device(d.api, d.handle, &counts[0], &core,
+			unsafe.SliceData(r.features), C.uint32_t(len(r.features)),
+			unsafe.SliceData(extensions), C.uint32_t(len(extensions)))
+	})
+	if err != nil {
 		return err
 	}
-	d.in.objects.Add(1)
+	d.instance.objects.Add(1)
 	d.assignQueues(counts)
 	return nil
 }
 
-// chooseFamilies returns how many queues to take: one of the compute family, and up to two of the copy family.
-func (d *device) chooseFamilies() (counts [2]C.uint32_t) {
-	for i, family := range []int{d.computeFamily(), d.copyFamily()} {
-		if family >= 0 {
-			d.c.families[i], counts[i] = C.uint32_t(family), min(d.families[family].queueCount, C.uint32_t(1+i))
-			d.c.familyCount++
-		}
-	}
-	return counts
-}
-
-// assignQueues never puts Upload behind Download on one copy queue, where it would wait for the frame before.
-func (d *device) assignQueues(counts [2]C.uint32_t) {
-	get := func(slot int, index C.uint32_t) *queue {
-		if index >= counts[slot] {
-			return d.queues[Compute]
-		}
-		family := d.c.families[slot]
-		return &queue{handle: C.tf_queue(d.c, family, index), family: family}
-	}
-	d.queues[Compute] = get(0, 0)
-	d.queues[Download], d.queues[Upload] = get(1, 0), get(1, 1)
-}
-
 func (d *device) createLayouts(cache []byte) error {
-	setLayout, err := d.own.create("vkCreateDescriptorSetLayout", d.c.vkDestroyDescriptorSetLayout,
-		func(out *C.uint64_t) C.VkResult { return C.tf_create_set_layout(d.c, out) })
+	setLayout, err := d.own.create("vkCreateDescriptorSetLayout", d.api.vkDestroyDescriptorSetLayout,
+		func(out *C.uint64_t) C.VkResult { return C.tf_create_set_layout(d.api, out) })
 	if err != nil {
 		return err
 	}
-	d.c.setLayout = setLayout
-	d.c.pipelineLayout, err = d.own.create("vkCreatePipelineLayout", d.c.vkDestroyPipelineLayout,
-		func(out *C.uint64_t) C.VkResult { return C.tf_create_pipeline_layout(d.c, out) })
+	d.api.setLayout = setLayout
+	d.api.pipelineLayout, err = d.own.create("vkCreatePipelineLayout", d.api.vkDestroyPipelineLayout,
+		func(out *C.uint64_t) C.VkResult { return C.tf_create_pipeline_layout(d.api, out) })
 	if err != nil {
 		return err
 	}
-	d.c.cache, err = d.own.create("vkCreatePipelineCache", d.c.vkDestroyPipelineCache, func(out *C.uint64_t) C.VkResult {
-		return C.tf_create_cache(d.c, (*C.uint8_t)(unsafe.SliceData(cache)), C.size_t(len(cache)), out)
-	})
+	d.api.cache, err = d.own.create("vkCreatePipelineCache", d.api.vkDestroyPipelineCache,
+		func(out *C.uint64_t) C.VkResult {
+			return C.tf_create_cache(d.api, (*C.uint8_t)(unsafe.SliceData(cache)), C.size_t(len(cache)), out)
+		})
 	return err
 }
 
@@ -127,7 +100,7 @@ func (d *device) call(name string, do func() C.VkResult) error {
 	if d.Lost() {
 		return fmt.Errorf("%s: %w", name, DeviceLost)
 	}
-	err := d.in.call(name, do)
+	err := d.instance.call(name, do)
 	if errors.Is(err, DeviceLost) {
 		d.lost.Store(true)
 	}
@@ -139,17 +112,17 @@ func (d *device) Lost() bool { return d.lost.Load() || d.hung.Load() }
 func (d *device) NewScope() Scope { return &scope{device: d} }
 
 func (d *device) Cache() ([]byte, error) {
-	return enumerate(d.in, "vkGetPipelineCacheData",
-		func(n *C.uint32_t, out *byte) C.VkResult { return C.tf_cache_data(d.c, n, (*C.uint8_t)(out)) })
+	return enumerate(d.instance, "vkGetPipelineCacheData",
+		func(n *C.uint32_t, out *byte) C.VkResult { return C.tf_cache_data(d.api, n, (*C.uint8_t)(out)) })
 }
 
 func (d *device) Statistics(p Pipeline) ([]Statistic, error) {
 	if !d.statistics {
 		return nil, nil
 	}
-	raw, err := enumerate(d.in, "vkGetPipelineExecutableStatisticsKHR",
+	raw, err := enumerate(d.instance, "vkGetPipelineExecutableStatisticsKHR",
 		func(n *C.uint32_t, out *C.VkPipelineExecutableStatisticKHR) C.VkResult {
-			return C.tf_statistics(d.c, C.uint64_t(p), n, out)
+			return C.tf_statistics(d.api, C.uint64_t(p), n, out)
 		})
 	figures := make([]Statistic, len(raw))
 	for i := range raw {
@@ -160,10 +133,12 @@ func (d *device) Statistics(p Pipeline) ([]Statistic, error) {
 
 func (d *device) Close() {
 	d.own.Close()
-	if !d.hung.Load() {
-		lifetimes.Lock()
-		defer lifetimes.Unlock()
-		C.tf_destroy_device(d.c)
-		d.in.objects.Add(-1)
+	if d.hung.Load() {
+		d.instance.hasHungDevice.Store(true)
+		return
 	}
+	lifetimes.Lock()
+	defer lifetimes.Unlock()
+	C.tf_destroy_device(d.api)
+	d.instance.objects.Add(-1)
 }

@@ -55,7 +55,7 @@ func feature[T any](p *physical, r *requests, e extension, sType C.uint32_t) *T 
 		return new(T)
 	}
 	flags := C.TfFeature{sType: sType}
-	C.tf_features(p.in.c, p.handle, unsafe.Pointer(&flags))
+	C.tf_features(p.instance.api, p.handle, unsafe.Pointer(&flags))
 	r.features = append(r.features, flags)
 	return (*T)(unsafe.Pointer(&r.features[len(r.features)-1]))
 }
@@ -87,7 +87,7 @@ func (p *physical) readSubgroups() {
 func (p *physical) readArithmetic() {
 	r := &p.enable
 	var core C.VkPhysicalDeviceFeatures
-	C.tf_core_features(p.in.c, p.handle, &core)
+	C.tf_core_features(p.instance.api, p.handle, &core)
 	r.core.shaderInt16 = core.shaderInt16
 
 	// Shaders for Vulkan 1.3 state their workgroup size in a way that needs maintenance4.
@@ -95,15 +95,16 @@ func (p *physical) readArithmetic() {
 	p.firstFlag(r, storage16, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES)
 	p.firstFlag(r, storage8, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES)
 	p.DotProducts = p.firstFlag(r, dotProducts, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES)
+	p.MemoryModel = p.firstFlag(r, memoryModel, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES)
 	narrow := feature[C.VkPhysicalDeviceShaderFloat16Int8Features](p, r, float16Int8,
 		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES)
 	p.Float16 = narrow.shaderFloat16 != 0
 	p.Int8 = narrow.shaderInt8 != 0
-	p.MemoryModel = feature[C.VkPhysicalDeviceVulkanMemoryModelFeatures](p, r, memoryModel,
-		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES).vulkanMemoryModel != 0
 
 	if p.require(r, floatControls) {
-		controls := C.VkPhysicalDeviceFloatControlsProperties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES}
+		controls := C.VkPhysicalDeviceFloatControlsProperties{
+			sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES,
+		}
 		p.properties(unsafe.Pointer(&controls))
 		p.RoundEven16 = controls.shaderRoundingModeRTEFloat16 != 0
 		p.RoundEven32 = controls.shaderRoundingModeRTEFloat32 != 0
@@ -114,16 +115,16 @@ func (p *physical) readArithmetic() {
 func (p *physical) readMatrices() error {
 	products := feature[C.VkPhysicalDeviceCooperativeMatrixFeaturesKHR](p, &p.enable, matrix,
 		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR)
-	products.cooperativeMatrixRobustBufferAccess = 0
+	products.cooperativeMatrixRobustBufferAccess = 0 // Bounds checks cost time, and no shader counts on them.
 	if products.cooperativeMatrix == 0 {
 		return nil
 	}
 	hasFloat8 := feature[C.VkPhysicalDeviceShaderFloat8FeaturesEXT](p, &p.enable, float8,
 		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT).shaderFloat8CooperativeMatrix != 0
 
-	shapes, err := enumerate(p.in, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR",
+	shapes, err := enumerate(p.instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR",
 		func(n *C.uint32_t, out *C.VkCooperativeMatrixPropertiesKHR) C.VkResult {
-			return C.tf_matrices(p.in.c, p.handle, n, out)
+			return C.tf_matrices(p.instance.api, p.handle, n, out)
 		})
 	for _, s := range shapes {
 		operands, known := elements[componentTypes{s.AType, s.CType}]
@@ -145,6 +146,5 @@ var elements = map[componentTypes]Element{
 }
 
 func (p *physical) requireStatistics(r *requests) bool {
-	return feature[C.VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR](p, r, executables,
-		C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR).pipelineExecutableInfo != 0
+	return p.firstFlag(r, executables, C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)
 }

@@ -18,28 +18,41 @@ var (
 	field      = regexp.MustCompile(`(\w+)(?:\[\d+\])?;`)
 )
 
-// compareHeader compiles our declarations, renamed, beside Khronos's, with an assertion for each of them.
+// renamed lets our declarations stand beside Khronos's.
+func renamed(source string) string { return vulkanName.ReplaceAllString(source, "Our$1") }
+
+// expressionsOf lists the constants, sizes and offsets that a header defines.
+func expressionsOf(header string) (all []string) {
+	for _, match := range constant.FindAllStringSubmatch(header, -1) {
+		all = append(all, match[1])
+	}
+	for _, match := range structure.FindAllStringSubmatch(header, -1) {
+		body, name := match[1], match[2]
+		all = append(all, fmt.Sprintf("sizeof(%s)", name))
+		for _, member := range field.FindAllStringSubmatch(body, -1) {
+			if !strings.HasPrefix(member[1], "unused") {
+				all = append(all, fmt.Sprintf("offsetof(%s, %s)", name, member[1]))
+				all = append(all, fmt.Sprintf("sizeof(((%s *)0)->%s)", name, member[1]))
+			}
+		}
+	}
+	return all
+}
+
+const checkFunctions = `
+#define CHECK(result, name, parameters) \
+	_Static_assert(__builtin_types_compatible_p(PFN_##name, result(*) parameters), #name);
+VK_FUNCTIONS(CHECK)
+`
+
+// compareHeader compiles our declarations beside Khronos's, with an assertion for each of them.
 func compareHeader(t *testing.T, header, functions string) error {
 	t.Helper()
 	var c strings.Builder
 	c.WriteString("#define VK_USE_64_BIT_PTR_DEFINES 0\n#include <vulkan/vulkan_core.h>\n")
-	c.WriteString(vulkanName.ReplaceAllString(header, "Our$1") + functions)
-	c.WriteString("#define CHECK(r, name, p) _Static_assert(__builtin_types_compatible_p(PFN_##name, r(*) p), #name);\n")
-	c.WriteString("VK_FUNCTIONS(CHECK)\n")
-	same := func(expression string) {
-		fmt.Fprintf(&c, "_Static_assert(%s == %s, %q);\n", expression, vulkanName.ReplaceAllString(expression, "Our$1"), expression)
-	}
-	for _, m := range constant.FindAllStringSubmatch(header, -1) {
-		same(m[1])
-	}
-	for _, m := range structure.FindAllStringSubmatch(header, -1) {
-		same("sizeof(" + m[2] + ")")
-		for _, f := range field.FindAllStringSubmatch(m[1], -1) {
-			if !strings.HasPrefix(f[1], "unused") {
-				same(fmt.Sprintf("offsetof(%s, %s)", m[2], f[1]))
-				same(fmt.Sprintf("sizeof(((%s *)0)->%s)", m[2], f[1]))
-			}
-		}
+	c.WriteString(renamed(header) + functions + checkFunctions)
+	for _, expression := range expressionsOf(header) {
+		fmt.Fprintf(&c, "_Static_assert(%s == %s, %[1]q);\n", expression, renamed(expression))
 	}
 	for result, name := range resultNames {
 		fmt.Fprintf(&c, "_Static_assert(%s == %d, %[1]q);\n", name, int32(result))
@@ -67,17 +80,19 @@ func readText(t *testing.T, name string) string {
 }
 
 func TestHeaderMatchesKhronos(t *testing.T) {
-	header, functions := readText(t, "vulkan.h"), readText(t, "functions.h")
+	header := readText(t, "constants.h") + readText(t, "vulkan.h")
+	functions := readText(t, "functions.h")
 	if err := compareHeader(t, header, functions); err != nil {
 		t.Fatalf("against the headers in $VULKAN_HEADERS: %v", err)
 	}
-	for _, fault := range [][2]string{
-		{"VK_QUEUE_COMPUTE_BIT 2", "VK_QUEUE_COMPUTE_BIT 4"},
-		{"uint64_t srcOffset; uint64_t dstOffset;", "uint64_t dstOffset; uint64_t srcOffset;"},
-		{"vkCmdDispatch, (VkCommandBuffer, uint32_t", "vkCmdDispatch, (VkCommandBuffer, uint64_t"},
+	for right, wrong := range map[string]string{
+		"VK_QUEUE_COMPUTE_BIT 0x2":                  "VK_QUEUE_COMPUTE_BIT 0x4",
+		"srcOffset;\n\tuint64_t dstOffset;":         "dstOffset;\n\tuint64_t srcOffset;",
+		"vkCmdDispatch, (VkCommandBuffer, uint32_t": "vkCmdDispatch, (VkCommandBuffer, uint64_t",
 	} {
-		if compareHeader(t, strings.Replace(header, fault[0], fault[1], 1), strings.Replace(functions, fault[0], fault[1], 1)) == nil {
-			t.Errorf("the check accepts %q", fault[1])
+		spoil := strings.NewReplacer(right, wrong).Replace
+		if compareHeader(t, spoil(header), spoil(functions)) == nil {
+			t.Errorf("the check accepts %q", wrong)
 		}
 	}
 }

@@ -15,13 +15,16 @@ import (
 )
 
 type instance struct {
-	c         *C.TfContext
+	api       *C.TfApi
 	fail      func(call string) Result
 	receiver  cgo.Handle // of Options.Validate
 	messenger C.uint64_t
 	surface   C.uint64_t
 	physicals []*physical
 	objects   atomic.Int64
+
+	// hasHungDevice keeps the instance alive too. To destroy it would unload the driver under that device's threads.
+	hasHungDevice atomic.Bool
 }
 
 // Load opens the machine's Vulkan loader and finds its devices. There is at least one, or the error is ErrNoLoader,
@@ -44,13 +47,13 @@ func load(library string, options Options) (Instance, error) {
 	if loader == nil {
 		return nil, fmt.Errorf("%w: cannot open %s", ErrNoLoader, library)
 	}
-	in := &instance{c: new(C.TfContext), fail: options.Fail}
+	in := &instance{api: new(C.TfApi), fail: options.Fail}
 	err := in.create(loader, options)
 	if err == nil {
 		err = in.findDevices()
 	}
 	if err == nil && options.Surface != nil {
-		err = in.attach(options.Surface)
+		err = in.createSurface(options.Surface)
 	}
 	if err == nil {
 		return in, nil
@@ -69,7 +72,7 @@ const portabilityEnumeration = "VK_KHR_portability_enumeration"
 func (in *instance) create(loader C.TfGetProc, options Options) error {
 	offered, err := enumerate(in, "vkEnumerateInstanceExtensionProperties",
 		func(n *C.uint32_t, out *C.VkExtensionProperties) C.VkResult {
-			return C.tf_instance_extensions(in.c, loader, n, out)
+			return C.tf_instance_extensions(in.api, loader, n, out)
 		})
 	if err != nil {
 		return err
@@ -87,11 +90,12 @@ func (in *instance) create(loader C.TfGetProc, options Options) error {
 	if len(extensions) > C.TF_MAX_NAMES {
 		return fmt.Errorf("%d instance extensions are too many", len(extensions))
 	}
-	if err := in.call("vkCreateInstance", func() C.VkResult {
-		return C.tf_create_instance(in.c, loader, C.uint32_t(Version13), flags,
+	err = in.call("vkCreateInstance", func() C.VkResult {
+		return C.tf_create_instance(in.api, loader, C.uint32_t(Version13), flags,
 			unsafe.SliceData(extensions), C.uint32_t(len(extensions)), C.uintptr_t(in.receiver))
-	}); err != nil {
-		in.c.instance = nil
+	})
+	if err != nil {
+		in.api.instance = nil
 		return err
 	}
 	in.objects.Add(1)
@@ -99,14 +103,13 @@ func (in *instance) create(loader C.TfGetProc, options Options) error {
 		return nil
 	}
 	return in.call("vkCreateDebugUtilsMessengerEXT", func() C.VkResult {
-		return C.tf_create_messenger(in.c, C.uintptr_t(in.receiver), &in.messenger)
+		return C.tf_create_messenger(in.api, C.uintptr_t(in.receiver), &in.messenger)
 	})
 }
 
 func (in *instance) findDevices() error {
-	handles, err := enumerate(in, "vkEnumeratePhysicalDevices", func(n *C.uint32_t, out *C.VkPhysicalDevice) C.VkResult {
-		return C.tf_physical_devices(in.c, n, out)
-	})
+	handles, err := enumerate(in, "vkEnumeratePhysicalDevices",
+		func(n *C.uint32_t, out *C.VkPhysicalDevice) C.VkResult { return C.tf_physical_devices(in.api, n, out) })
 	if err != nil {
 		return err
 	}
@@ -136,12 +139,15 @@ func (in *instance) Adapters() []Adapter {
 func (in *instance) Objects() int { return int(in.objects.Load()) }
 
 func (in *instance) Close() {
-	in.detach()
-	if in.messenger != 0 {
-		C.tf_destroy_messenger(in.c, in.messenger)
+	if in.hasHungDevice.Load() {
+		return
 	}
-	if in.c.instance != nil {
-		C.tf_destroy_instance(in.c)
+	in.destroySurface()
+	if in.messenger != 0 {
+		C.tf_destroy_messenger(in.api, in.messenger)
+	}
+	if in.api.instance != nil {
+		C.tf_destroy_instance(in.api)
 		in.objects.Add(-1)
 	}
 	if in.receiver != 0 {

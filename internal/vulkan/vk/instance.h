@@ -1,6 +1,6 @@
 // The loader, the instance, and questions to physical devices.
 #pragma once
-#include "context.h"
+#include "api.h"
 
 typedef void *(*TfGetProc)(VkInstance, const char *);
 
@@ -20,97 +20,144 @@ static inline TfGetProc tf_open_loader(const char *name) {
 
 extern void tfValidationMessage(uintptr_t receiver, char *message);
 
-static inline VkBool32 tf_on_message(uint32_t severity, uint32_t types, const VkDebugUtilsMessengerCallbackDataEXT *data, void *receiver) {
+static inline VkBool32 tf_on_message(uint32_t severity, uint32_t types,
+                                     const VkDebugUtilsMessengerCallbackDataEXT *data, void *receiver) {
 	tfValidationMessage((uintptr_t)receiver, (char *)data->pMessage);
 	return 0;
 }
 
 static inline VkDebugUtilsMessengerCreateInfoEXT tf_messenger_info(uintptr_t receiver) {
 	return (VkDebugUtilsMessengerCreateInfoEXT){
-		.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-		.messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-		.messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-		.pfnUserCallback = (void *)tf_on_message,
-		.pUserData = (void *)receiver,
+	    .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+	    .messageSeverity =
+	        VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+	    .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+	    .pfnUserCallback = (void *)tf_on_message,
+	    .pUserData = (void *)receiver,
 	};
 }
 
-static inline VkResult tf_instance_extensions(TfContext *c, TfGetProc get, uint32_t *count, VkExtensionProperties *out) {
-	c->vkEnumerateInstanceExtensionProperties = get(NULL, "vkEnumerateInstanceExtensionProperties");
-	return c->vkEnumerateInstanceExtensionProperties(NULL, count, out);
+static inline VkResult tf_instance_extensions(TfApi *api, TfGetProc getProc, uint32_t *count,
+                                              VkExtensionProperties *out) {
+	api->vkEnumerateInstanceExtensionProperties = getProc(NULL, "vkEnumerateInstanceExtensionProperties");
+	return api->vkEnumerateInstanceExtensionProperties(NULL, count, out);
+}
+
+// tf_layer_switch returns a setting that turns something on.
+static inline VkLayerSettingEXT tf_layer_switch(const char *layer, const char *name) {
+	static const VkBool32 on = 1;
+	return (VkLayerSettingEXT){
+	    .pLayerName = layer,
+	    .pSettingName = name,
+	    .type = VK_LAYER_SETTING_TYPE_BOOL32_EXT,
+	    .valueCount = 1,
+	    .pValues = &on,
+	};
 }
 
 // tf_create_instance also fills the function table. Unless receiver is zero, it asks for the validation layer.
-static inline VkResult tf_create_instance(TfContext *c, TfGetProc get, uint32_t version, uint32_t flags, const VkExtensionProperties *extensions, uint32_t count, uintptr_t receiver) {
-	const char *names[TF_MAX_NAMES], *layer = "VK_LAYER_KHRONOS_validation";
+static inline VkResult tf_create_instance(TfApi *api, TfGetProc getProc, uint32_t version, uint32_t flags,
+                                          const VkExtensionProperties *extensions, uint32_t count, uintptr_t receiver) {
+	const char *names[TF_MAX_NAMES];
 	tf_names(names, extensions, count);
-	VkBool32 on = 1;
+
+	const char *layer = "VK_LAYER_KHRONOS_validation";
 	VkLayerSettingEXT settings[] = {
-		{.pLayerName = layer, .pSettingName = "validate_sync", .type = VK_LAYER_SETTING_TYPE_BOOL32_EXT, .valueCount = 1, .pValues = &on},
-		{.pLayerName = layer, .pSettingName = "syncval_shader_accesses_heuristic", .type = VK_LAYER_SETTING_TYPE_BOOL32_EXT, .valueCount = 1, .pValues = &on},
+	    tf_layer_switch(layer, "validate_sync"),
+	    tf_layer_switch(layer, "syncval_shader_accesses_heuristic"),
 	};
 	VkDebugUtilsMessengerCreateInfoEXT messenger = tf_messenger_info(receiver);
-	VkLayerSettingsCreateInfoEXT validation = {.sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, .pNext = &messenger, .settingCount = 2, .pSettings = settings};
-	VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "twofold", .apiVersion = version};
-	VkInstanceCreateInfo info = {
-		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-		.pNext = receiver ? &validation : NULL,
-		.flags = flags,
-		.pApplicationInfo = &application,
-		.enabledLayerCount = receiver != 0,
-		.ppEnabledLayerNames = &layer,
-		.enabledExtensionCount = count,
-		.ppEnabledExtensionNames = names,
+	VkLayerSettingsCreateInfoEXT validation = {
+	    .sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+	    .pNext = &messenger,
+	    .settingCount = 2,
+	    .pSettings = settings,
 	};
-	c->vkCreateInstance = get(NULL, "vkCreateInstance");
-	VkResult created = c->vkCreateInstance(&info, NULL, &c->instance);
+
+	VkApplicationInfo application = {
+	    .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+	    .pApplicationName = "twofold",
+	    .apiVersion = version,
+	};
+	VkInstanceCreateInfo info = {
+	    .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+	    .pNext = receiver ? &validation : NULL,
+	    .flags = flags,
+	    .pApplicationInfo = &application,
+	    .enabledLayerCount = receiver != 0,
+	    .ppEnabledLayerNames = &layer,
+	    .enabledExtensionCount = count,
+	    .ppEnabledExtensionNames = names,
+	};
+	api->vkCreateInstance = getProc(NULL, "vkCreateInstance");
+	VkResult created = api->vkCreateInstance(&info, NULL, &api->instance);
 	if (created != VK_SUCCESS) return created;
-#define FETCH(result, name, parameters) c->name = get(c->instance, #name);
+#define FETCH(result, name, parameters) api->name = getProc(api->instance, #name);
 	VK_FUNCTIONS(FETCH)
 #undef FETCH
 	return VK_SUCCESS;
 }
 
-static inline void tf_destroy_instance(TfContext *c) { c->vkDestroyInstance(c->instance, NULL); }
+static inline void tf_destroy_instance(TfApi *api) {
+	api->vkDestroyInstance(api->instance, NULL);
+}
 
-static inline VkResult tf_create_messenger(TfContext *c, uintptr_t receiver, uint64_t *out) {
+static inline VkResult tf_create_messenger(TfApi *api, uintptr_t receiver, uint64_t *out) {
 	VkDebugUtilsMessengerCreateInfoEXT info = tf_messenger_info(receiver);
-	return c->vkCreateDebugUtilsMessengerEXT(c->instance, &info, NULL, out);
+	return api->vkCreateDebugUtilsMessengerEXT(api->instance, &info, NULL, out);
 }
 
-static inline void tf_destroy_messenger(TfContext *c, uint64_t messenger) { c->vkDestroyDebugUtilsMessengerEXT(c->instance, messenger, NULL); }
-
-static inline VkResult tf_physical_devices(TfContext *c, uint32_t *count, VkPhysicalDevice *out) {
-	return c->vkEnumeratePhysicalDevices(c->instance, count, out);
+static inline void tf_destroy_messenger(TfApi *api, uint64_t messenger) {
+	api->vkDestroyDebugUtilsMessengerEXT(api->instance, messenger, NULL);
 }
 
-static inline VkResult tf_extensions(TfContext *c, VkPhysicalDevice p, uint32_t *count, VkExtensionProperties *out) {
-	return c->vkEnumerateDeviceExtensionProperties(p, NULL, count, out);
+static inline VkResult tf_physical_devices(TfApi *api, uint32_t *count, VkPhysicalDevice *out) {
+	return api->vkEnumeratePhysicalDevices(api->instance, count, out);
 }
 
-static inline VkResult tf_matrices(TfContext *c, VkPhysicalDevice p, uint32_t *count, VkCooperativeMatrixPropertiesKHR *out) {
-	for (uint32_t i = 0; out && i < *count; i++) out[i].sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR;
-	return c->vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(p, count, out);
+static inline VkResult tf_extensions(TfApi *api, VkPhysicalDevice physical, uint32_t *count,
+                                     VkExtensionProperties *out) {
+	return api->vkEnumerateDeviceExtensionProperties(physical, NULL, count, out);
 }
 
-static inline void tf_families(TfContext *c, VkPhysicalDevice p, uint32_t *count, VkQueueFamilyProperties *out) {
-	c->vkGetPhysicalDeviceQueueFamilyProperties(p, count, out);
+static inline VkResult tf_matrices(TfApi *api, VkPhysicalDevice physical, uint32_t *count,
+                                   VkCooperativeMatrixPropertiesKHR *out) {
+	for (uint32_t i = 0; out && i < *count; i++) {
+		out[i].sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR;
+	}
+	return api->vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(physical, count, out);
 }
 
-static inline void tf_memory(TfContext *c, VkPhysicalDevice p, VkPhysicalDeviceMemoryProperties *out) { c->vkGetPhysicalDeviceMemoryProperties(p, out); }
+static inline void tf_families(TfApi *api, VkPhysicalDevice physical, uint32_t *count, VkQueueFamilyProperties *out) {
+	api->vkGetPhysicalDeviceQueueFamilyProperties(physical, count, out);
+}
 
-static inline void tf_core_properties(TfContext *c, VkPhysicalDevice p, VkPhysicalDeviceProperties *out) { c->vkGetPhysicalDeviceProperties(p, out); }
+static inline void tf_memory(TfApi *api, VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties *out) {
+	api->vkGetPhysicalDeviceMemoryProperties(physical, out);
+}
 
-static inline void tf_core_features(TfContext *c, VkPhysicalDevice p, VkPhysicalDeviceFeatures *out) { c->vkGetPhysicalDeviceFeatures(p, out); }
+static inline void tf_core_properties(TfApi *api, VkPhysicalDevice physical, VkPhysicalDeviceProperties *out) {
+	api->vkGetPhysicalDeviceProperties(physical, out);
+}
+
+static inline void tf_core_features(TfApi *api, VkPhysicalDevice physical, VkPhysicalDeviceFeatures *out) {
+	api->vkGetPhysicalDeviceFeatures(physical, out);
+}
 
 // tf_properties fills one structure that extends VkPhysicalDeviceProperties2.
-static inline void tf_properties(TfContext *c, VkPhysicalDevice p, void *out) {
-	VkPhysicalDeviceProperties2 head = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = out};
-	c->vkGetPhysicalDeviceProperties2(p, &head);
+static inline void tf_properties(TfApi *api, VkPhysicalDevice physical, void *out) {
+	VkPhysicalDeviceProperties2 head = {
+	    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+	    .pNext = out,
+	};
+	api->vkGetPhysicalDeviceProperties2(physical, &head);
 }
 
 // tf_features fills one structure that extends VkPhysicalDeviceFeatures2.
-static inline void tf_features(TfContext *c, VkPhysicalDevice p, void *out) {
-	VkPhysicalDeviceFeatures2 head = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = out};
-	c->vkGetPhysicalDeviceFeatures2(p, &head);
+static inline void tf_features(TfApi *api, VkPhysicalDevice physical, void *out) {
+	VkPhysicalDeviceFeatures2 head = {
+	    .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+	    .pNext = out,
+	};
+	api->vkGetPhysicalDeviceFeatures2(physical, &head);
 }

@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unsafe"
 )
@@ -13,10 +12,10 @@ import (
 // physical is an Adapter with what it takes to open it.
 type physical struct {
 	Adapter
-	in         *instance
+	instance   *instance
 	handle     C.VkPhysicalDevice
 	extensions map[string]bool
-	families   []C.VkQueueFamilyProperties
+	families   families
 	memory     C.VkPhysicalDeviceMemoryProperties
 	tick       float64 // nanoseconds a timestamp step
 
@@ -25,14 +24,15 @@ type physical struct {
 }
 
 func describe(in *instance, handle C.VkPhysicalDevice) (*physical, error) {
-	p := &physical{in: in, handle: handle}
+	p := &physical{instance: in, handle: handle}
 	p.readCore()
+	p.readFamilies()
 	if p.Version < Version11 || p.computeFamily() < 0 {
 		return nil, fmt.Errorf("%w: %s lacks Vulkan 1.1 or a compute queue", ErrNoDriver, p.Name)
 	}
 	extensions, err := enumerate(in, "vkEnumerateDeviceExtensionProperties",
 		func(n *C.uint32_t, out *C.VkExtensionProperties) C.VkResult {
-			return C.tf_extensions(in.c, handle, n, out)
+			return C.tf_extensions(in.api, handle, n, out)
 		})
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func describe(in *instance, handle C.VkPhysicalDevice) (*physical, error) {
 
 func (p *physical) readCore() {
 	var core C.VkPhysicalDeviceProperties
-	C.tf_core_properties(p.in.c, p.handle, &core)
+	C.tf_core_properties(p.instance.api, p.handle, &core)
 	p.Name = C.GoString(&core.deviceName[0])
 	p.Vendor = Vendor(core.vendorID)
 	p.Kind = Kind(core.deviceType)
@@ -58,11 +58,6 @@ func (p *physical) readCore() {
 	p.MaxBuffer = int64(core.limits.maxStorageBufferRange)
 	p.SharedMemory = int(core.limits.maxComputeSharedMemorySize)
 	p.tick = float64(core.limits.timestampPeriod)
-
-	var count C.uint32_t
-	C.tf_families(p.in.c, p.handle, &count, nil)
-	p.families = make([]C.VkQueueFamilyProperties, count)
-	C.tf_families(p.in.c, p.handle, &count, unsafe.SliceData(p.families))
 }
 
 func (p *physical) readIdentity() {
@@ -78,44 +73,21 @@ func (p *physical) readIdentity() {
 
 func (p *physical) readMemory() {
 	var memory C.VkPhysicalDeviceMemoryProperties
-	C.tf_memory(p.in.c, p.handle, &memory)
+	C.tf_memory(p.instance.api, p.handle, &memory)
 	p.memory = memory
 	for _, heap := range memory.memoryHeaps[:memory.memoryHeapCount] {
 		if heap.flags&C.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT != 0 {
 			p.Memory = max(p.Memory, int64(heap.size))
 		}
 	}
-	limits := C.VkPhysicalDeviceMaintenance3Properties{sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES}
+	limits := C.VkPhysicalDeviceMaintenance3Properties{
+		sType: C.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+	}
 	p.properties(unsafe.Pointer(&limits))
 	p.MaxBuffer = int64(min(uint64(p.MaxBuffer), uint64(limits.maxMemoryAllocationSize)))
 }
 
-func (p *physical) properties(out unsafe.Pointer) { C.tf_properties(p.in.c, p.handle, out) }
-
-// computeFamily returns the family that runs the shaders. For a window that is the one that can also draw, since it can
-// present. Otherwise it is one that only computes: there NVIDIA's driver gives shaders half as much shared memory again,
-// and the desktop's drawing does not queue up behind them.
-func (p *physical) computeFamily() int {
-	const both = C.VK_QUEUE_COMPUTE_BIT | C.VK_QUEUE_GRAPHICS_BIT
-	if family := p.family(both, C.VK_QUEUE_COMPUTE_BIT); family >= 0 && p.in.surface == 0 {
-		return family
-	}
-	if family := p.family(both, both); family >= 0 {
-		return family
-	}
-	return p.family(C.VK_QUEUE_COMPUTE_BIT, C.VK_QUEUE_COMPUTE_BIT)
-}
-
-// copyFamily returns the family of the copy engines, or -1.
-func (p *physical) copyFamily() int {
-	const others = C.VK_QUEUE_COMPUTE_BIT | C.VK_QUEUE_GRAPHICS_BIT | C.VK_QUEUE_VIDEO_DECODE_BIT_KHR |
-		C.VK_QUEUE_VIDEO_ENCODE_BIT_KHR | C.VK_QUEUE_OPTICAL_FLOW_BIT_NV
-	return p.family(C.VK_QUEUE_TRANSFER_BIT|others, C.VK_QUEUE_TRANSFER_BIT)
-}
-
-func (p *physical) family(mask, want C.uint32_t) int {
-	return slices.IndexFunc(p.families, func(f C.VkQueueFamilyProperties) bool { return f.queueFlags&mask == want })
-}
+func (p *physical) properties(out unsafe.Pointer) { C.tf_properties(p.instance.api, p.handle, out) }
 
 // memoryType returns the best of the allowed types. Vulkan guarantees a buffer one with the last flags of each list.
 func (p *physical) memoryType(allowed C.uint32_t, where Memory) C.uint32_t {

@@ -40,7 +40,7 @@ type Instance interface {
 	Open(index int, options DeviceOptions) (Device, error)
 	// Objects counts the live Vulkan objects, the instance included.
 	Objects() int
-	// Close destroys the instance. Its devices must be closed.
+	// Close destroys the instance, unless a device has hung. Its devices must be closed.
 	Close()
 }
 
@@ -113,7 +113,7 @@ type Recorder interface {
 	Barrier()
 	// HostBarrier makes the copies that came before visible to the host.
 	HostBarrier()
-	// Timestamp reads the device's clock when all that came before has finished.
+	// Timestamp reads the device's clock when all that came before has finished, if the commands have room for that.
 	Timestamp()
 }
 

@@ -20,9 +20,9 @@ import (
 // counter is testdata/count.comp, ready to run on a buffer that the host can read.
 type counter struct {
 	Commands
-	pipeline     Pipeline
-	bindings     Bindings
-	words, stage Buffer
+	pipeline      Pipeline
+	bindings      Bindings
+	words, result Buffer
 }
 
 func must[T any](value T, err error) T {
@@ -35,7 +35,8 @@ func must[T any](value T, err error) T {
 func compile(t *testing.T) []byte {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "count.spv")
-	tool := exec.CommandContext(t.Context(), testenv.Tool(t, "glslangValidator"), "-V", "-o", path, "testdata/count.comp")
+	compiler := testenv.Tool(t, "glslangValidator")
+	tool := exec.CommandContext(t.Context(), compiler, "-V", "-o", path, "testdata/count.comp")
 	if out, err := tool.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -47,7 +48,7 @@ func newCounter(s Scope, spirv []byte, step uint32) *counter {
 		Commands: must(s.Commands(Compute, 2)),
 		pipeline: must(s.Pipeline(spirv, []uint32{step}, 0)),
 		words:    must(s.Buffer(256, HostMemory)),
-		stage:    must(s.Buffer(256, HostMemory)),
+		result:   must(s.Buffer(256, HostMemory)),
 	}
 	clear(c.words.Bytes)
 	c.bindings = must(s.Bindings(c.words))
@@ -60,10 +61,11 @@ func (c *counter) start(t *testing.T, push Push, groups uint32, barrier bool) {
 		r.Timestamp()
 		r.Dispatch(c.pipeline, c.bindings, &push, image.Pt(1, int(groups)))
 		r.Timestamp()
+		r.Timestamp() // There is no room for this one, and validation would object to it.
 		if barrier {
 			r.Barrier()
 		}
-		r.Copy(c.stage, c.words, Span{Bytes: 256})
+		r.Copy(c.result, c.words, Span{Bytes: 256})
 		r.HostBarrier()
 	})
 	if err = errors.Join(err, c.Submit(0, 0)); err != nil {
@@ -102,7 +104,7 @@ func TestCallsSurviveTheCollector(t *testing.T) {
 		if err := c.Wait(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if got := binary.LittleEndian.Uint32(c.stage.Bytes[252:]); got != i%2+i {
+		if got := binary.LittleEndian.Uint32(c.result.Bytes[252:]); got != i%2+i {
 			t.Errorf("turn %d gave %d", i, got)
 		}
 		s.Close()
@@ -144,11 +146,24 @@ func TestWaitsEnd(t *testing.T) {
 		t.Errorf("a hung device gave %v for a new object", err)
 	}
 	before := in.Objects()
-	if other.Close(); in.Objects() != before {
+	other.Close()
+	if in.Objects() != before {
 		t.Error("an object of a hung device was destroyed")
 	}
 	d.patience = softwarePatience
 	d.hung.Store(false)
+}
+
+func TestTheDriverOfAHungDeviceStaysLoaded(t *testing.T) {
+	in := must(Load(Options{}))
+	d, _ := must(in.Open(0, DeviceOptions{})).(*device)
+	before := in.Objects()
+	d.hung.Store(true)
+	d.Close()
+	in.Close()
+	if in.Objects() != before {
+		t.Errorf("of %d objects, %d are left", before, in.Objects())
+	}
 }
 
 func TestMissingVulkan(t *testing.T) {
@@ -159,7 +174,8 @@ func TestMissingVulkan(t *testing.T) {
 	t.Setenv("VK_DRIVER_FILES", absent)
 	t.Setenv("VK_ICD_FILENAMES", absent)
 	_, err := Load(Options{})
-	if !errors.Is(err, ErrNoDriver) || !strings.HasSuffix(err.Error(), "vkCreateInstance: VK_ERROR_INCOMPATIBLE_DRIVER") {
+	const cause = "vkCreateInstance: VK_ERROR_INCOMPATIBLE_DRIVER"
+	if !errors.Is(err, ErrNoDriver) || !strings.HasSuffix(err.Error(), cause) {
 		t.Errorf("without a driver: %v", err)
 	}
 }
