@@ -86,7 +86,9 @@ func hardActivations(format exact.Format) (tokens [sumsTokens][sumsTerms]float32
 // hardMatrix returns weights that an inexact unit gets wrong. Three rows in four have large weights that meet the large
 // activations. In the fourth, the bias is what stands far above the lowest bit.
 func hardMatrix(format exact.Format) *model.Matrix {
-	m := &model.Matrix{Rows: channels, Cols: sumsTerms, W: make([]float32, channels*sumsTerms), Bias: make([]float32, channels)}
+	m := &model.Matrix{Rows: channels, Cols: sumsTerms}
+	m.W = make([]float32, channels*sumsTerms)
+	m.Bias = make([]float32, channels)
 	random := rand.NewPCG(3, 4)
 	for r := range channels {
 		step, large := float32(exact.FineStep), model.MaxWeight-float32(r/4)/2
@@ -134,7 +136,8 @@ func (v Variant) means(a vk.Adapter) Probe {
 type meanTie struct{ sum, z, factor float32 }
 
 // meanTies returns products that give one activation if they are rounded to a float first, and another if they go
-// straight to half precision. Each lies just beside a tie between two halves, one of which is a tie between activations.
+// straight to half precision. Each lies just beside a tie between two halves, one of which is a tie between
+// activations.
 func meanTies(count int) (ties []meanTie) {
 	format := exact.Format1
 	for i := 0; len(ties) < count; i++ {

@@ -157,7 +157,9 @@ func correctionsInLanes(row int) int {
 func (b *blob) lanesBlock(l *model.Layer) {
 	o := &b.offsets
 	b.tiles(&o.Conv, &o.ConvBias, channels, b.variant.holdsBytes(), view{&l.Conv, inLanes, inLanes})
-	b.tiles(&o.Projections, &o.ProjectionBias, channels, false, view{&l.Key, inOrder, inLanes}, view{&l.Query, inOrder, inLanes})
+	key := view{&l.Key, inOrder, inLanes}
+	query := view{&l.Query, inOrder, inLanes}
+	b.tiles(&o.Projections, &o.ProjectionBias, channels, false, key, query)
 	b.tiles(&o.Out, &o.OutBias, channels, false, view{&l.Out, inLanes, inOrder})
 	b.lanesValue(view{&l.Value, inOrder, inLanes})
 	b.lanesPosition(l)

@@ -8,8 +8,8 @@ import (
 	"twofold/internal/vulkan/vk"
 )
 
-// The shared memory that variants need. The first is the least that Vulkan allows a device, and is enough for those that
-// use only floats. All others run format 1 on portable-f16, or need as much as it does.
+// The shared memory that variants need. The first is the least that Vulkan allows a device, and is enough for those
+// that use only floats. All others run format 1 on portable-f16, or need as much as it does.
 const (
 	plainSharedMemory = 16 << 10
 	largeSharedMemory = 32 << 10

@@ -47,13 +47,28 @@ var variants = []Variant{
 	{Name: "coopmat-lanes", Kernel: "coopmat", Body: Lanes, Operands: vk.Float16},
 	{Name: "fp8", Kernel: "fp8", Body: Matrices, Operands: vk.E4M3, ForFormat1: "portable-f16"},
 	{Name: "coopmat-int8", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16"},
-	{Name: "coopmat-int8-narrow", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16", narrow: true},
-	{Name: "coopmat-f16", Kernel: "coopmat", Body: Matrices, Operands: vk.Float16, YieldsTo: []string{"coopmat-lanes", "coopmat-int8", "coopmat-int8-narrow"}},
+	{
+		Name: "coopmat-int8-narrow", Kernel: "coopmat", Body: Matrices, Operands: vk.Int8, ForFormat1: "portable-f16",
+		narrow: true,
+	},
+	{
+		Name: "coopmat-f16", Kernel: "coopmat", Body: Matrices, Operands: vk.Float16,
+		YieldsTo: []string{"coopmat-lanes", "coopmat-int8", "coopmat-int8-narrow"},
+	},
 	{Name: "portable-dot", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16"},
 	{Name: "portable-dot-staged", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f16", staged: true},
-	{Name: "portable-dot-f32", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f32", floatsOnly: true, staged: true, YieldsTo: []string{"portable-dot"}},
-	{Name: "portable-f16", Kernel: "portable", Operands: vk.Float16, tiled: true, YieldsTo: []string{"portable-dot"}},
-	{Name: "portable-f32", Kernel: "portable", Operands: vk.Float16, floatsOnly: true, YieldsTo: []string{"portable-f16", "portable-dot-f32"}},
+	{
+		Name: "portable-dot-f32", Kernel: "portable", Operands: vk.Int8, ForFormat1: "portable-f32",
+		floatsOnly: true, staged: true, YieldsTo: []string{"portable-dot"},
+	},
+	{
+		Name: "portable-f16", Kernel: "portable", Operands: vk.Float16, tiled: true,
+		YieldsTo: []string{"portable-dot"},
+	},
+	{
+		Name: "portable-f32", Kernel: "portable", Operands: vk.Float16, floatsOnly: true,
+		YieldsTo: []string{"portable-f16", "portable-dot-f32"},
+	},
 }
 
 // emulations let tests run, on any device, the shaders that need NVIDIA's lane layout or FP8 units.

@@ -2,8 +2,6 @@
 #extension GL_GOOGLE_include_directive : require
 
 // A block, one workgroup to a window, on any of the units of ../product. block.glsl is the work itself.
-//
-// The name says where it belongs and what it does: package rr, 2x, one window at a time.
 
 const int SLOTS = 256;
 

@@ -1,8 +1,8 @@
 // Loops, and places in a grid.
 
 // Loops over 0 to n-1. Arrays that only unrolled loops index stay in registers. NVIDIA's compiler takes neither hint at
-// its word. It unrolls no loop that holds a barrier or a shuffle, nor one whose length comes from min or max. And it unrolls short
-// loops until the code no longer fits its cache, so a rolled loop's length has a zero added that it cannot see.
+// its word. It unrolls no loop that holds a barrier or a shuffle. And it unrolls short loops until the code no longer
+// fits its cache, so a rolled loop's length has a zero added that it cannot see.
 #define UNROLLED(i, n) [[unroll]] for (int i = 0; i < (n); i++)
 #define ROLLED(i, n) [[dont_unroll]] for (int i = 0; i < ((n) == 1 ? 1 : (n) + HIDDEN_ZERO); i++)
 #define HIDDEN_ZERO int(gl_WorkGroupID.z)

@@ -7,46 +7,68 @@
 #include "../common/stage.glsl"
 #include "ycbcr.glsl"
 
+#define COLOURS stage.inputs[0]
+#define REMAINDERS stage.inputs[1]
+
 ivec3 colourAt(ivec2 p) {
-    uvec2 v = otherEndian(sourceDoubles[stage.inputs[0].offset / 8 + p.y * stage.inputs[0].width + p.x]);
-    return ivec3(v.x & 0xffffu, v.x >> 16, v.y & 0xffffu);
+    uvec2 words = otherEndian(sourceDoubles[COLOURS.offset / 8 + p.y * COLOURS.width + p.x]);
+    return ivec3(words.x & 0xffffu, words.x >> 16, words.y & 0xffffu);
 }
 
+// A pixel's remainders are three signed 16-bit numbers: | Cb | Y | in the first word, and | 0 | Cr | in the second.
 ivec3 remainderAt(int x, int y) {
-    ivec2 v = ivec2(sourceDoubles[stage.inputs[1].offset / 8 + (stage.inputs[1].height + y) * stage.inputs[1].width + x]);
-    return ivec3(v.x << 16, v.x, v.y << 16) >> 16;
+    ivec2 words = ivec2(sourceDoubles[REMAINDERS.offset / 8 + (REMAINDERS.height + y) * REMAINDERS.width + x]);
+    return ivec3(words.x << 16, words.x, words.y << 16) >> 16;
 }
 
 // The near and the far input pixel of a sample at the output pixel i, along an axis of n input pixels.
 ivec2 between(int i, int n, int sampling) {
-    return ivec2(i >> 1, sampling == CENTRED ? i >> 1 : clamp((i >> 1) + 2 * (i & 1) - 1, 0, n - 1));
+    int near = i >> 1;
+    int far = clamp(near + 2 * (i & 1) - 1, 0, n - 1);
+    return ivec2(near, sampling == CENTRED ? near : far);
 }
 
 // Sixteen times the remainders at a sample whose first pixel is p.
 ivec3 remainder(ivec2 p, int across, int down) {
-    ivec2 x = between(p.x, stage.inputs[1].width, across), y = between(p.y, stage.inputs[1].height, down);
-    return 9 * remainderAt(x[0], y[0]) + 3 * (remainderAt(x[1], y[0]) + remainderAt(x[0], y[1])) + remainderAt(x[1], y[1]);
+    ivec2 x = between(p.x, REMAINDERS.width, across);
+    ivec2 y = between(p.y, REMAINDERS.height, down);
+    ivec3 beside = remainderAt(x[1], y[0]) + remainderAt(x[0], y[1]);
+    return 9 * remainderAt(x[0], y[0]) + 3 * beside + remainderAt(x[1], y[1]);
 }
 
-ivec3 tent(int sampling) { return sampling == FULL ? ivec3(0, 4, 0) : sampling == COSITED ? ivec3(1, 2, 1) : ivec3(0, 2, 2); }
+// The weights, in quarters, of the three pixels around a chroma sample's first.
+ivec3 tent(int sampling) {
+    if (sampling == FULL) {
+        return ivec3(0, 4, 0);
+    }
+    return sampling == COSITED ? ivec3(1, 2, 1) : ivec3(0, 2, 2);
+}
 
 ivec3 average(ivec2 p) {
     ivec3 sum = ivec3(8);
     UNROLLED(j, 3) UNROLLED(i, 3) {
-        sum += tent(CHROMA_ACROSS)[i] * tent(CHROMA_DOWN)[j] * colourAt(clamp(p + ivec2(i, j) - 1, ivec2(0), sizeOf(stage.inputs[0]) - 1));
+        ivec2 neighbour = clamp(p + ivec2(i, j) - 1, ivec2(0), sizeOf(COLOURS) - 1);
+        sum += tent(CHROMA_ACROSS)[i] * tent(CHROMA_DOWN)[j] * colourAt(neighbour);
     }
     return sum >> 4;
 }
 
 // Rounds a 16-bit value with four more fraction bits, and moves it to the place of a word's i-th sample.
-uint placed(int v, int i) { return uint(clamp((v + (1 << (19 - DEPTH))) >> (20 - DEPTH), 0, TOP)) << (i * BITS); }
+uint placed(int value, int i) {
+    int rounded = (value + (1 << (19 - DEPTH))) >> (20 - DEPTH);
+    return uint(clamp(rounded, 0, TOP)) << (i * BITS);
+}
 
 void packLuma(Plane plane, ivec2 word) {
-    if (word.x >= plane.stride) return;
+    if (word.x >= plane.stride) {
+        return;
+    }
     uint bits = 0;
     ROLLED(i, PER_WORD) {
         ivec2 p = ivec2(word.x * PER_WORD + i, word.y);
-        if (p.x < plane.size.x) bits |= placed(16 * luma(colourAt(p)) + remainder(p, FULL, FULL).x, i);
+        if (p.x < plane.size.x) {
+            bits |= placed(16 * luma(colourAt(p)) + remainder(p, FULL, FULL).x, i);
+        }
     }
     targetWords[plane.first + word.y * plane.stride + word.x] = bits;
 }
@@ -54,7 +76,9 @@ void packLuma(Plane plane, ivec2 word) {
 void main() {
     Plane planes[3] = planesOf(stage.result);
     ivec2 word = invocation();
-    if (word.x >= planes[1].stride || word.y >= planes[1].size.y) return;
+    if (word.x >= planes[1].stride || word.y >= planes[1].size.y) {
+        return;
+    }
 
     uvec2 bits = uvec2(0);
     ROLLED(i, PER_WORD) {

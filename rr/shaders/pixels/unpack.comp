@@ -14,18 +14,31 @@ int load(Plane plane, ivec2 p) {
 // The Catmull-Rom weights, in 128ths, of four chroma samples in a line, for the pixel i.
 ivec4 taps(int sampling, int i) {
     bool odd = (i & 1) == 1;
-    if (sampling == CENTRED) return odd ? ivec4(-9, 111, 29, -3) : ivec4(-3, 29, 111, -9);
+    if (sampling == CENTRED) {
+        return odd ? ivec4(-9, 111, 29, -3) : ivec4(-3, 29, 111, -9);
+    }
     return sampling == COSITED && odd ? ivec4(-8, 72, 72, -8) : ivec4(0, 128, 0, 0);
 }
 
-int firstTap(int sampling, int i) { return sampling == FULL ? i - 1 : ((sampling == CENTRED ? i - 1 : i) >> 1) - 1; }
+// Returns the first of those samples.
+int firstTap(int sampling, int i) {
+    if (sampling == FULL) {
+        return i - 1;
+    }
+    return ((sampling == CENTRED ? i - 1 : i) >> 1) - 1;
+}
 
 void main() {
     ivec2 p = invocation();
-    if (!inside(p, stage.inputs[0])) return;
+    if (!inside(p, stage.inputs[0])) {
+        return;
+    }
     Plane planes[3] = planesOf(stage.inputs[0]);
 
-    ivec4 across = taps(CHROMA_ACROSS, p.x), down = taps(CHROMA_DOWN, p.y), columns, rows;
+    ivec4 across = taps(CHROMA_ACROSS, p.x);
+    ivec4 down = taps(CHROMA_DOWN, p.y);
+    ivec4 columns;
+    ivec4 rows;
     UNROLLED(i, 4) {
         columns[i] = mirror(firstTap(CHROMA_ACROSS, p.x) + i, planes[1].size.x);
         rows[i] = mirror(firstTap(CHROMA_DOWN, p.y) + i, planes[1].size.y);

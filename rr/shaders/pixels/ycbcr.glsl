@@ -22,7 +22,8 @@ ivec2 chromaShift() { return min(ivec2(CHROMA_ACROSS, CHROMA_DOWN), 1); }
 
 // A plane of frame.Packed, in words.
 struct Plane {
-    uint first, stride;
+    uint first;
+    uint stride;
     ivec2 size;
 };
 

@@ -27,7 +27,8 @@ float addProducts(float sum, uint a, uint b) {
 }
 #endif
 
-// This is no loop, since lavapipe ends a shader's loops after 65535 turns in all, and unrolls none; see kernels.rollLoops.
+// This is no loop, since lavapipe ends a shader's loops after 65535 turns in all, and kernels.rollLoops lets it unroll
+// none.
 float addProducts(float sum, uvec4 a, uvec4 b) {
     sum = addProducts(sum, a.x, b.x);
     sum = addProducts(sum, a.y, b.y);

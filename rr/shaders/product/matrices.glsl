@@ -33,8 +33,8 @@ const int QUAD_UNITS = 1;
 #endif
 const int TILE_UNITS = MATRIX_K * ROW_QUADS * QUAD_UNITS / 32; // in one row of an operand tile
 
-// The factor is on the left and the tokens are on the right, so a tile has a column for each token. On all known drivers
-// its store to `fetched` then needs few addresses and meets no bank twice.
+// The factor is on the left and the tokens are on the right, so a tile has a column for each token. On all known
+// drivers its store to `fetched` then needs few addresses and meets no bank twice.
 const int SLICES = LANES / MATRIX_N; // tiles along a subgroup's tokens: one or two
 
 // A subgroup's sums are always four tiles, which go slice after slice and then down the rows. They are no array, since
