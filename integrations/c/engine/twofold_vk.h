@@ -122,7 +122,7 @@ typedef struct twofold_vk_options {
 	 * "temporal", also take motion, depth and jitter, and each upscaler keeps the history of one camera. */
 	const char *model;
 	const char *source; /* how the input was made: "auto" by default, "render", "photo" or "compressed" */
-	/* By default, the kernels that the device can run are compiled and timed, and the quickest is taken. Naming one,
+	/* By default, the likeliest kernels for the device are compiled and timed, and the quickest is taken. Naming one,
 	 * such as what twofold_vk_kernel returned in an earlier run, saves that time. It is never replaced by another. */
 	const char *kernel;
 

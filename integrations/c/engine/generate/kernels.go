@@ -72,7 +72,7 @@ func runsWith(v kernels.Variant, change func(*vk.Adapter)) bool {
 }
 
 // kernel returns a tfvk_kernel. The models must have been written, since their shaders add to what it needs.
-func (g *generator) kernel(index int) string {
+func (g *generator) kernel(index int) (entry string, err error) {
 	v, needs := g.variants[index], &g.needs[index]
 	for name, without := range map[string]func(*vk.Adapter){
 		"TFVK_FLOAT16":       func(a *vk.Adapter) { a.Float16 = false },
@@ -88,7 +88,9 @@ func (g *generator) kernel(index int) string {
 	var shapes []string
 	if v.Body != kernels.Plain {
 		needs.add("TFVK_MATRICES", "TFVK_SUBGROUP_SIZES", "TFVK_FULL_SUBGROUPS")
-		shapes = usableShapes(v)
+		if shapes, err = usableShapes(v); err != nil {
+			return "", err
+		}
 	}
 
 	version := vk.Version11
@@ -110,34 +112,57 @@ func (g *generator) kernel(index int) string {
 		}
 	}
 	return braces(quoted(v.Name), quoted(v.Kernel), *needs, uint32(version), sharedBytes, uint32(vendor),
-		g.file.array("tfvk_usable_shape", shapes), yieldsTo)
+		g.file.array("tfvk_usable_shape", shapes), yieldsTo), nil
 }
 
 // usableShapes returns a tfvk_usable_shape for each product that a variant can be built on.
-func usableShapes(v kernels.Variant) (entries []string) {
+func usableShapes(v kernels.Variant) (entries []string, err error) {
 	for _, shape := range ablest().Matrices {
 		for _, companion := range []vk.MatrixShape{{}, halves} {
 			a := deviceFor(v)
 			a.Matrices = []vk.MatrixShape{shape, companion}
-			if lanes := usableLanes(v, a); lanes != 0 {
-				// Where the device can have any size, the variant gets the one that it wants.
-				entries = append(entries, braces(shapeOf(shape), shapeOf(companion), v.SubgroupSize(a), lanes))
-				break
+			usable := 0
+			for lanes := 1; lanes <= mostLanes; lanes *= 2 {
+				usable |= lanesWithin(v, a, lanes, lanes)
 			}
+			if usable == 0 {
+				continue
+			}
+			wanted, found := wantedLanes(v, a, usable)
+			if !found {
+				return nil, fmt.Errorf("%s: no one size of subgroup explains its choices for %v", v.Name, shape)
+			}
+			entries = append(entries, braces(shapeOf(shape), shapeOf(companion), wanted, usable))
+			break
 		}
 	}
-	return entries
+	return entries, nil
 }
 
-// usableLanes returns the sum of the sizes of subgroup with which a variant uses a device's first product.
-func usableLanes(v kernels.Variant, a vk.Adapter) (sum int) {
-	for lanes := 1; lanes <= mostLanes; lanes *= 2 {
-		a.MinLanes, a.MaxLanes = lanes, lanes
-		if used, _ := v.Shape(a); used == a.Matrices[0] && v.Runs(a) == nil {
-			sum += lanes
+// lanesWithin returns the size of subgroup with which a variant uses a device's first product, if the device has those
+// from least to most. It returns 0 if the variant does not use it.
+func lanesWithin(v kernels.Variant, a vk.Adapter, least, most int) int {
+	a.MinLanes, a.MaxLanes = least, most
+	if used, _ := v.Shape(a); used != a.Matrices[0] || v.Runs(a) != nil {
+		return 0
+	}
+	return v.SubgroupSize(a)
+}
+
+// wantedLanes returns the size with which the library's rule makes the variant's choice, for every range of sizes.
+func wantedLanes(v kernels.Variant, a vk.Adapter, usable int) (wanted int, found bool) {
+	for wanted = 1; wanted <= mostLanes; wanted *= 2 {
+		agrees := true
+		for least := 1; least <= mostLanes; least *= 2 {
+			for most := least; most <= mostLanes; most *= 2 {
+				agrees = agrees && min(max(wanted, least), most)&usable == lanesWithin(v, a, least, most)
+			}
+		}
+		if agrees {
+			return wanted, true
 		}
 	}
-	return sum
+	return 0, false
 }
 
 func shapeOf(s vk.MatrixShape) string { return braces(s.M, s.N, s.K, elementNames[s.Operands]) }

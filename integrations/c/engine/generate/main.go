@@ -101,7 +101,11 @@ func generate(modelNames []string, chosen []kernels.Variant) ([]byte, error) {
 	}
 	var kernelEntries []string
 	for i := range g.variants {
-		kernelEntries = append(kernelEntries, g.kernel(i))
+		entry, err := g.kernel(i)
+		if err != nil {
+			return nil, err
+		}
+		kernelEntries = append(kernelEntries, entry)
 	}
 	g.file.require(len(kernelEntries), "TFVK_MAX_KERNELS")
 	g.file.export("model", models)

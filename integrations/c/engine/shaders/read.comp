@@ -1,5 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_samplerless_texture_functions : require
 
 // Copies the engine's images into the network's input. With TEMPORAL defined, those include motion and depth.
@@ -92,11 +93,15 @@ void storeGeometry(ivec2 p, int index) {
 #endif
 
 void main() {
-    for (int row = 0; row < ROWS; row++) {
+    vec3 samples[ROWS];
+    [[unroll]] for (int row = 0; row < ROWS; row++) {
+        samples[row] = texelFetch(colourImage, min(pixelOf(row), frame.size - 1), 0).rgb;
+    }
+    [[unroll]] for (int row = 0; row < ROWS; row++) {
         ivec2 p = pixelOf(row);
         if (all(lessThan(p, frame.size))) {
             int index = p.y * frame.size.x + p.x;
-            storeLevels(frame.inputOffset, index, levelsOf(texelFetch(colourImage, p, 0).rgb));
+            storeLevels(frame.inputOffset, index, levelsOf(samples[row]));
 #ifdef TEMPORAL
             storeGeometry(p, index);
 #endif

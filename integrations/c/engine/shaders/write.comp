@@ -1,5 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
+#extension GL_EXT_control_flow_attributes : require
 
 // Copies the network's output into the engine's image. FORMAT is that image's name in GLSL, if it has one.
 
@@ -33,9 +34,13 @@ vec3 linearFloatsOf(uvec3 levels) {
     precise vec3 exposed = uintBitsToFloat(floatBitsToUint(TOE) + rise) - TOE;
     precise vec3 light = min(exposed * frame.inverseExposure, 65504.0);
     // A half has 13 fraction bits fewer than a float. Below 2^-14 it has fixed steps of 2^-24.
-    vec3 normal = uintBitsToFloat((floatBitsToUint(light) + 0x1000u) & ~0x1fffu);
-    vec3 subnormal = vec3((uvec3(min(light, 1.0) * 33554432.0) + 1) >> 1) * (1.0 / 16777216.0);
-    return mix(normal, subnormal, lessThan(light, vec3(1.0 / 16384.0)));
+    const float SMALLEST_NORMAL = 1.0 / 16384.0;
+    vec3 rounded = uintBitsToFloat((floatBitsToUint(light) + 0x1000u) & ~0x1fffu);
+    [[dont_flatten]] if (any(lessThan(light, vec3(SMALLEST_NORMAL)))) { // rare, and its conversions are slow
+        vec3 steps = vec3((uvec3(min(light, 1.0) * 33554432.0) + 1) >> 1);
+        rounded = mix(rounded, steps * (1.0 / 16777216.0), lessThan(light, vec3(SMALLEST_NORMAL)));
+    }
+    return rounded;
 }
 
 vec3 samplesOf(uvec3 levels) {
@@ -51,26 +56,33 @@ vec3 samplesOf(uvec3 levels) {
 
 // The models overshoot beside an edge, and count on white to cut that off. A high range has no white, so a pixel may
 // pass 1 only as far as one of the 3x3 input pixels around it does.
-uvec3 withoutOvershoot(uvec3 levels, ivec2 p) {
+uvec3 ceilingAround(ivec2 inputPixel) {
     uvec3 ceiling = uvec3(LEVEL_OF_ONE);
-    if (any(greaterThan(levels, ceiling))) {
-        for (int i = 0; i < 9; i++) {
-            ivec2 near = clamp(p / 2 + ivec2(i % 3, i / 3) - 1, ivec2(0), frame.size - 1);
-            ceiling = max(ceiling, loadLevels(frame.inputOffset, near.y * frame.size.x + near.x));
-        }
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        ivec2 near = clamp(inputPixel + ivec2(i % 3, i / 3) - 1, ivec2(0), frame.size - 1);
+        ceiling = max(ceiling, loadLevels(frame.inputOffset, near.y * frame.size.x + near.x));
     }
-    return min(levels, ceiling);
+    return ceiling;
 }
 
 void main() {
-    for (int row = 0; row < ROWS; row++) {
-        ivec2 p = pixelOf(row);
-        if (all(lessThan(p, 2 * frame.size))) {
-            uvec3 levels = loadLevels(frame.outputOffset, p.y * 2 * frame.size.x + p.x);
-            if (CODING == LINEAR_FLOATS) {
-                levels = withoutOvershoot(levels, p);
-            }
-            imageStore(outputImage, p, vec4(samplesOf(levels), 1.0));
+    // All the loads come before any store, so that they can be under way together.
+    uvec3 levels[ROWS];
+    [[unroll]] for (int row = 0; row < ROWS; row++) {
+        ivec2 p = min(pixelOf(row), 2 * frame.size - 1);
+        levels[row] = loadLevels(frame.outputOffset, p.y * 2 * frame.size.x + p.x);
+    }
+    // Each two rows lie in one input pixel.
+    [[unroll]] for (int row = 0; row < ROWS; row += 2) {
+        if (CODING == LINEAR_FLOATS && any(greaterThan(max(levels[row], levels[row + 1]), uvec3(LEVEL_OF_ONE)))) {
+            uvec3 ceiling = ceilingAround(pixelOf(row) / 2);
+            levels[row] = min(levels[row], ceiling);
+            levels[row + 1] = min(levels[row + 1], ceiling);
+        }
+    }
+    [[unroll]] for (int row = 0; row < ROWS; row++) {
+        if (all(lessThan(pixelOf(row), 2 * frame.size))) {
+            imageStore(outputImage, pixelOf(row), vec4(samplesOf(levels[row]), 1.0));
         }
     }
 }

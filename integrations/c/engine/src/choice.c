@@ -7,7 +7,7 @@
 typedef struct candidate {
 	const tfvk_build *build;
 	const tfvk_kernel *kernel;
-	bool contends;  /* whether it could be the quickest */
+	bool contends;  /* whether it is timed */
 	uint64_t ticks; /* of its quickest run, or UINT64_MAX */
 } candidate;
 
@@ -36,6 +36,16 @@ static const char *lack_of(const tfvk_device *device, const tfvk_request *reques
 	return tfvk_lack(c->kernel, &device->abilities);
 }
 
+/* Compiling a kernel takes seconds, and there is only the caller's thread to do it. So only the likeliest two are
+ * timed, and none against a kernel that was written for this very make of GPU. */
+static void pick_contenders(candidates *all, uint32_t present) {
+	uint32_t places = all->count > 0 && all->each[0].kernel->vendor != 0 ? 1 : 2;
+	for (candidate *c = all->each; c < all->each + all->count && places > 0; c++) {
+		c->contends = (c->kernel->yields_to & present) == 0;
+		places -= c->contends;
+	}
+}
+
 static twofold_vk_status list_candidates(const tfvk_device *device, const tfvk_request *request, candidates *all) {
 	const tfvk_model *model = request->model;
 	const char *last_refused = NULL;
@@ -55,9 +65,7 @@ static twofold_vk_status list_candidates(const tfvk_device *device, const tfvk_r
 			last_lack = lack;
 		}
 	}
-	for (candidate *c = all->each; c < all->each + all->count; c++) {
-		c->contends = (c->kernel->yields_to & present) == 0;
-	}
+	pick_contenders(all, present);
 
 	if (all->count > 0) {
 		return TWOFOLD_VK_OK;

@@ -94,10 +94,12 @@ void close_instance(host *h) {
 
 void open_device(host *h) {
 	VK(vkCreateDevice(h->info.physical_device, &h->create_info, NULL, &h->info.device));
-	vkGetDeviceQueue(h->info.device, 0, 0, &h->info.queue);
+	h->info.queue_family = h->queue_create_info.queueFamilyIndex;
+	vkGetDeviceQueue(h->info.device, h->info.queue_family, 0, &h->info.queue);
 	VkCommandPoolCreateInfo pool = {
 	    .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
 	    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+	    .queueFamilyIndex = h->info.queue_family,
 	};
 	VK(vkCreateCommandPool(h->info.device, &pool, NULL, &h->pool));
 	VkCommandBufferAllocateInfo commands = {

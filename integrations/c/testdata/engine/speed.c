@@ -1,15 +1,16 @@
 /* Measures what the library adds to the network, from 1280x720 to 2560x1440:
  *
- *     speed MODEL [KERNEL]
+ *     speed graphics|compute MODEL [KERNEL]
  *
- * Each figure is the median of 100 frames, which follow 100 that let the GPU raise its clocks.
+ * The first word chooses a queue that also draws, or one that only computes. Each figure is the median of 50 frames,
+ * after others that let the GPU raise its clocks.
  */
 #define _POSIX_C_SOURCE 199309L
 #include <time.h>
 
 #include "host.h"
 
-enum { FRAMES = 100, MOST_STAGES = 64 };
+enum { FRAMES = 50, MOST_STAGES = 64 };
 
 static host h;
 
@@ -47,7 +48,12 @@ static void time_frames(twofold_vk_upscaler *upscaler, twofold_vk_frame frame, f
 	twofold_vk_frame timed = frame;
 	VK(vkCreateQueryPool(h.info.device, &queries, NULL, &timed.timestamps));
 
-	for (int turn = 0; turn < 2 * FRAMES; turn++) {
+	/* Later frames take the places of earlier ones. */
+	static double warming = 0.7;
+	double warm_at = seconds_of(CLOCK_MONOTONIC) + warming;
+	warming = 0.1;
+	for (int turn = 0, left = FRAMES; left > 0; turn++) {
+		left -= seconds_of(CLOCK_MONOTONIC) > warm_at;
 		int i = turn % FRAMES;
 		begin_commands(&h);
 		double start = seconds_of(CLOCK_MONOTONIC);
@@ -85,7 +91,7 @@ static const char *measure(const char *name, twofold_vk_options options) {
 	picture input = open_picture(&h, options.input_format, size, VK_IMAGE_USAGE_SAMPLED_BIT);
 	picture output = open_picture(&h, options.input_format, twice, VK_IMAGE_USAGE_STORAGE_BIT);
 	picture motion = open_picture(&h, VK_FORMAT_R16G16_UNORM, size, VK_IMAGE_USAGE_SAMPLED_BIT);
-	picture depth = open_picture(&h, VK_FORMAT_D32_SFLOAT, size, VK_IMAGE_USAGE_SAMPLED_BIT);
+	picture depth = open_picture(&h, VK_FORMAT_R32_SFLOAT, size, VK_IMAGE_USAGE_SAMPLED_BIT);
 	begin_commands(&h);
 	upload_noise(&input);
 	upload_noise(&motion);
@@ -109,15 +115,31 @@ static const char *measure(const char *name, twofold_vk_options options) {
 	return kernel;
 }
 
+static uint32_t family_that_only_computes(void) {
+	VkQueueFamilyProperties families[16];
+	uint32_t count = COUNT(families);
+	vkGetPhysicalDeviceQueueFamilyProperties(h.info.physical_device, &count, families);
+	uint32_t family = 0;
+	while ((families[family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != VK_QUEUE_COMPUTE_BIT) {
+		CHECK(++family < count);
+	}
+	return family;
+}
+
 int main(int argc, char **argv) {
-	CHECK(argc == 2 || argc == 3);
-	open_host(&h);
+	CHECK(argc == 3 || argc == 4);
+	open_instance(&h, VK_API_VERSION_1_3);
+	if (strcmp(argv[1], "compute") == 0) {
+		h.queue_create_info.queueFamilyIndex = family_that_only_computes();
+	}
+	CHECK(twofold_vk_extend(&h.info, &h.create_info, &h.additions) == TWOFOLD_VK_OK);
+	open_device(&h);
 	twofold_vk_options options = {
 	    .size = sizeof options,
 	    .max_width = 1280,
 	    .max_height = 720,
-	    .model = argv[1],
-	    .kernel = argv[2],
+	    .model = argv[2],
+	    .kernel = argv[3],
 	};
 	printf("%-14s %-14s %-20s %8s %8s %8s %8s %10s\n", "model", "format", "kernel", "create s", "read ms", "net ms",
 	       "write ms", "record us");
