@@ -26,20 +26,23 @@ func verdictKey(v Variant, m *model.Model, form plan.Form) string {
 }
 
 // checkOnce returns the stored verdict on a variant, and runs the self-check only if there is none.
-func checkOnce(ctx context.Context, v Variant, m *model.Model, form plan.Form) error {
+func checkOnce(ctx context.Context, v Variant, m *model.Model, form plan.Form, losses int) error {
 	switch loadFinding(verdictKey(v, m, form)) {
 	case passed:
 		return nil
 	case failed:
 		return errFailedBefore
 	default:
-		return checkAfresh(ctx, v, m, form)
+		return checkAfresh(ctx, v, m, form, losses)
 	}
 }
 
-// checkAfresh runs the self-check and stores the verdict. A failure that is no wrong result may pass, and is not stored.
-func checkAfresh(ctx context.Context, v Variant, m *model.Model, form plan.Form) error {
-	open := func(ctx context.Context, stress *model.Model) (backend.Backend, error) { return v.open(ctx, stress, 0) }
+// checkAfresh runs the self-check and stores the verdict. Any failure but a wrong result may be gone next time, and is
+// not stored.
+func checkAfresh(ctx context.Context, v Variant, m *model.Model, form plan.Form, losses int) error {
+	open := func(ctx context.Context, stress *model.Model) (backend.Backend, error) {
+		return v.open(ctx, stress, losses)
+	}
 	err := selfcheck.Run(ctx, open, m, form)
 	if err == nil {
 		storeFinding(verdictKey(v, m, form), passed)
@@ -79,7 +82,7 @@ func checkCommonFormats(ctx context.Context, v Variant, m *model.Model) error {
 		formats = append(formats, frame.Format{Layout: frame.YCbCr420, Depth: 8})
 	}
 	for _, format := range formats {
-		if err := checkAfresh(ctx, v, m, plan.Form{Format: format, Fusion: v.fusionFor(m)}); err != nil {
+		if err := checkAfresh(ctx, v, m, plan.Form{Format: format, Fusion: v.fusionFor(m)}, 0); err != nil {
 			return err
 		}
 	}

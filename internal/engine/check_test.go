@@ -27,7 +27,7 @@ func prepare(t *testing.T, f *fake, hardware string, m *model.Model) (int64, err
 func TestVerdictsAreKeptForWhatTheyCover(t *testing.T) {
 	forgetFindings(t)
 	right, wrong := &fake{}, &fake{fault: wrongBytes}
-	lost := &fake{fault: func(*backend.Job) error { return backend.ErrDeviceLost }}
+	lost := failing(backend.ErrDeviceLost)
 	for _, step := range []struct {
 		what     string
 		backend  *fake
@@ -47,7 +47,8 @@ func TestVerdictsAreKeptForWhatTheyCover(t *testing.T) {
 		{"when it has passed", right, "driver 3", tiny, true, nil},
 		{"the first driver again", right, "driver 1", tiny, false, nil},
 	} {
-		if jobs, err := prepare(t, step.backend, step.hardware, step.model); jobs > 0 != step.checks || !errors.Is(err, step.err) {
+		jobs, err := prepare(t, step.backend, step.hardware, step.model)
+		if (jobs > 0) != step.checks || !errors.Is(err, step.err) {
 			t.Errorf("%s: %d jobs and %v", step.what, jobs, err)
 		}
 	}
@@ -58,7 +59,8 @@ func TestDamagedVerdictsAreMadeAgain(t *testing.T) {
 	must(prepare(t, &fake{}, "driver", tiny))
 	path, _ := readFindings()
 	good := string(must(os.ReadFile(path)))
-	for _, damaged := range []string{"", good[:len(good)-3], "\x00\xff" + good, good + strings.Repeat("\n", maxFindingsBytes)} {
+	tooLong := good + strings.Repeat("\n", maxFindingsBytes)
+	for _, damaged := range []string{"", good[:len(good)-3], "\x00\xff" + good, tooLong} {
 		must(0, os.WriteFile(path, []byte(damaged), 0o600))
 		if must(prepare(t, &fake{}, "driver", tiny)) == 0 || must(prepare(t, &fake{}, "driver", tiny)) != 0 {
 			t.Errorf("%.80q was trusted, or not replaced", damaged)

@@ -19,6 +19,10 @@ type Choice struct {
 
 func (c Choice) String() string { return c.Variant.Name + " on " + c.Device.Name }
 
+func (c Choice) onCPU() bool { return c.Device.Index == CPU }
+
+func (c Choice) sharesDevice(other Choice) bool { return c.Device.Index == other.Device.Index }
+
 func isAuto(name string) bool { return name == "" || name == "auto" }
 
 func (v Variant) isCalled(name string) bool { return v.Kernel == name || v.Name == name }
@@ -39,15 +43,16 @@ func (m *machine) choices(o Options, network *model.Model) (choices []Choice, no
 	case len(choices) == 0 && len(devices) == 1 && isAuto(o.Device):
 		return nil, "", fmt.Errorf("%w: kernel %s needs a GPU: %s", ErrUnavailable, o.Kernel, m.whyNoGPU())
 	case len(choices) == 0:
-		return nil, "", fmt.Errorf("%w: %s cannot run kernel %s", ErrUnavailable, devices[0].Name, cmp.Or(o.Kernel, "auto"))
-	case isAuto(o.Device) && isAuto(o.Kernel) && choices[0].Device.Index == CPU:
+		kernel := cmp.Or(o.Kernel, "auto")
+		return nil, "", fmt.Errorf("%w: %s cannot run kernel %s", ErrUnavailable, devices[0].Name, kernel)
+	case isAuto(o.Device) && isAuto(o.Kernel) && choices[0].onCPU():
 		notice = m.whyNoGPU() + "; using the CPU"
 	}
 	return choices, notice, nil
 }
 
-// choicesOn lists the variants of a kernel on some devices. One that would hand the model over to another is left out,
-// unless nothing else on its device has that name.
+// choicesOn lists the variants of a kernel on some devices. One that cannot run the model's format, and would hand it
+// over to another variant, is left out unless nothing else on its device has that name.
 func choicesOn(devices []Device, kernel string, network *model.Model) (choices []Choice) {
 	for _, d := range devices {
 		var own, handingOver []Choice

@@ -14,16 +14,16 @@ import (
 )
 
 var (
-	portable = known("portable-f32")
-	software = Device{Name: "llvmpipe (LLVM 21, 256 bits)", Kind: "software", Memory: 64 << 30, Variants: []Variant{portable}}
-	builtIn  = Device{Name: "Laptop Graphics", Kind: "integrated", Memory: 32 << 30, Variants: []Variant{portable}}
-	card     = Device{Name: "Big Card", Kind: "discrete", Memory: 8 << 30, Variants: []Variant{
-		known("coopmat-f16"), known("fp8"), portable,
-	}}
+	portable = []Variant{known("portable-f32")}
+	matrices = []Variant{known("coopmat-f16"), known("fp8"), known("portable-f32")}
+
+	software = Device{Name: "llvmpipe (LLVM 21, 256 bits)", Kind: "software", Memory: 64 << 30, Variants: portable}
+	builtIn  = Device{Name: "Laptop Graphics", Kind: "integrated", Memory: 32 << 30, Variants: portable}
+	card     = Device{Name: "Big Card", Kind: "discrete", Memory: 8 << 30, Variants: matrices}
 )
 
 func TestTheDiscreteDeviceWinsInAnyOrder(t *testing.T) {
-	smallCard := Device{Name: "Small Card", Kind: "discrete", Memory: 2 << 30, Variants: []Variant{portable}}
+	smallCard := Device{Name: "Small Card", Kind: "discrete", Memory: 2 << 30, Variants: portable}
 	devices := []Device{software, builtIn, smallCard, card}
 	for range 2 {
 		for range devices {
@@ -68,7 +68,7 @@ func TestImpossibleWishesAreErrors(t *testing.T) {
 		kind           error
 		message        string
 	}{
-		{machineOf(software, card), "2", "", ErrUnavailable, `"2" is not one of 0 (llvmpipe (LLVM 21, 256 bits)), 1 (Big Card), cpu`},
+		{machineOf(builtIn, card), "2", "", ErrUnavailable, `"2" is not one of 0 (Laptop Graphics), 1 (Big Card), cpu`},
 		{machineOf(card), "radeon", "", ErrUnavailable, "radeon"},
 		{machineOf(card), "", "tensor", ErrOption, "coopmat, "},
 		{machineOf(card), "cpu", "portable", ErrUnavailable, "cannot run kernel portable"},
@@ -76,7 +76,8 @@ func TestImpossibleWishesAreErrors(t *testing.T) {
 		{machineOf(builtIn), "", "coopmat", ErrUnavailable, "Laptop Graphics cannot run kernel coopmat"},
 		{machineOf(software), "", "portable", ErrUnavailable, "needs a GPU: Vulkan lists no hardware GPU"},
 	} {
-		if _, _, err := c.machine.choices(Options{Device: c.device, Kernel: c.kernel}, tiny); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.message) {
+		_, _, err := c.machine.choices(Options{Device: c.device, Kernel: c.kernel}, tiny)
+		if !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("%q with %q: got %v, want %q", c.device, c.kernel, err, c.message)
 		}
 	}
@@ -91,7 +92,7 @@ func TestOneLineSaysWhyTheCPUIsUsed(t *testing.T) {
 		"Old Card lacks what the kernels need": machineOf(Device{Name: "Old Card", Kind: "discrete"}),
 	} {
 		e, said := openOn(t, m, Options{})
-		if e.Choice().Device.Index != CPU || !slices.Equal(said.lines, []string{want + "; using the CPU"}) {
+		if !e.Choice().onCPU() || !slices.Equal(said.lines, []string{want + "; using the CPU"}) {
 			t.Errorf("%v, after %q", e.Choice(), said.lines)
 		}
 		if _, said := openOn(t, m, Options{Device: "cpu"}); said.lines != nil {
@@ -103,8 +104,11 @@ func TestOneLineSaysWhyTheCPUIsUsed(t *testing.T) {
 func TestListsOfDevices(t *testing.T) {
 	m := machineOf(software, builtIn, card)
 	for _, c := range []struct{ device, kernel, want string }{
-		{"all", "", "[2 1]"}, {"all", "coopmat", "[2]"}, {"all", "reference", "[auto]"},
-		{"0, 2,cpu", "", "[0 2 cpu]"}, {"LLVM 21, 256", "", "[LLVM 21, 256]"},
+		{"all", "", "[2 1]"},
+		{"all", "coopmat", "[2]"},
+		{"all", "reference", "[auto]"},
+		{"0, 2,cpu", "", "[0 2 cpu]"},
+		{"LLVM 21, 256", "", "[LLVM 21, 256]"},
 	} {
 		var devices []string
 		for _, o := range m.split(Options{Device: c.device, Kernel: c.kernel}, tiny) {
@@ -121,7 +125,10 @@ func known(name string) Variant { return Variant{Variant: kernels.Named(name)} }
 func TestAModelOfFormat1GetsIntegerVariantsOnlyByName(t *testing.T) {
 	m := machineOf(Device{Variants: []Variant{known("coopmat-int8"), known("portable-dot"), known("portable-f16")}})
 	for kernel, want := range map[string]string{
-		"auto": "portable-f16", "portable": "portable-f16", "portable-dot": "portable-dot", "coopmat": "coopmat-int8",
+		"auto":         "portable-f16",
+		"portable":     "portable-f16",
+		"portable-dot": "portable-dot",
+		"coopmat":      "coopmat-int8",
 	} {
 		choices, _, err := m.choices(Options{Device: "0", Kernel: kernel}, model.RandomIn(exact.Format1, 1, 1, ""))
 		if err != nil || len(choices) != 1 || choices[0].Variant.Name != want {

@@ -77,13 +77,14 @@ func survey(o Options) *machine {
 	for _, v := range m.cpu.Variants {
 		m.kernels = append(m.kernels, v.Kernel, v.Name)
 	}
-	namesCPUKernel := !isAuto(o.Kernel) && slices.ContainsFunc(m.cpu.Variants, func(v Variant) bool { return v.isCalled(o.Kernel) })
+	namesCPUKernel := slices.ContainsFunc(m.cpu.Variants, func(v Variant) bool { return v.isCalled(o.Kernel) })
 	if o.Device == "cpu" || isAuto(o.Device) && namesCPUKernel {
 		return m
 	}
 	driver := o.Driver
 	if driver == nil {
-		if driver, m.missing = program.Load(program.Options{}); m.missing != nil {
+		driver, m.missing = program.Load(program.Options{})
+		if m.missing != nil {
 			return m
 		}
 		m.close = driver.Close
@@ -95,7 +96,13 @@ func survey(o Options) *machine {
 }
 
 func vulkanDevice(driver *program.Driver, index int, adapter vk.Adapter) Device {
-	d := Device{Index: index, Name: adapter.Name, Kind: adapter.Kind.String(), Driver: adapter.Driver, Memory: adapter.Memory}
+	d := Device{
+		Index:  index,
+		Name:   adapter.Name,
+		Kind:   adapter.Kind.String(),
+		Driver: adapter.Driver,
+		Memory: adapter.Memory,
+	}
 	for _, v := range kernels.Variants() {
 		if v.Runs(adapter) != nil {
 			continue
@@ -123,7 +130,9 @@ func cpuDevice() Device {
 		d.Variants = append(d.Variants, Variant{
 			Variant:  kernels.Variant{Name: "simd-" + set, Kernel: "simd"},
 			hardware: name,
-			open:     func(_ context.Context, m *model.Model, _ int) (backend.Backend, error) { return cpu.New(set, m) },
+			open: func(_ context.Context, m *model.Model, _ int) (backend.Backend, error) {
+				return cpu.New(set, m)
+			},
 		})
 	}
 	d.Variants = append(d.Variants, Variant{

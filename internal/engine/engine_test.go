@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,12 +16,12 @@ func TestAWrongKernelIsReplacedWithAWarning(t *testing.T) {
 	forgetFindings(t)
 	wrong, right := &fake{fault: wrongBytes}, &fake{}
 	e, said := openOn(t, machineOf(gpuOf(wrong, right)), Options{})
-	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
-	if len(said.lines) != 1 || !strings.HasSuffix(said.lines[0], "; using portable-f32 on Card") || wrong.open.Load() != 0 {
+	must(0, smallSample().check(t.Context(), e))
+	if !said.onlyOneEndingIn("; using portable-f32 on Card") || wrong.open.Load() != 0 {
 		t.Errorf("it said %q, and left %d open", said.lines, wrong.open.Load())
 	}
 	e, said = openOn(t, machineOf(gpuOf(wrong, right)), Options{})
-	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
+	must(0, smallSample().check(t.Context(), e))
 	if said.lines != nil {
 		t.Errorf("the next run, which only passes it over, said %q", said.lines)
 	}
@@ -33,7 +32,7 @@ func TestWhatIsNamedIsNeverReplaced(t *testing.T) {
 	m := machineOf(gpuOf(&fake{fault: wrongBytes}, &fake{fault: wrongBytes}), gpuOf(&fake{fault: wrongBytes}))
 	for _, o := range []Options{{Device: "0"}, {Kernel: "coopmat"}} {
 		e, _ := openOn(t, m, o)
-		if err := newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e); !errors.Is(err, backend.ErrInexact) {
+		if err := smallSample().check(t.Context(), e); !errors.Is(err, backend.ErrInexact) {
 			t.Errorf("%+v gave %v on %v", o, err, e.Choice())
 		}
 	}
@@ -64,24 +63,28 @@ func TestADeviceLostUnderSeveralFramesIsToldOnceForEachLoss(t *testing.T) {
 				}
 			})
 		}
-		if frames.Wait(); len(said.lines) != 2 || e.Choice().Device.Index != CPU {
+		frames.Wait()
+		if len(said.lines) != 2 || !e.Choice().onCPU() {
 			t.Errorf("lost at job %d: %q", 2*n, said.lines)
 		}
 	}
 }
 
 func TestAfterOneLossTheSameKernelGoesOnInSmallerSteps(t *testing.T) {
-	watched := &fake{}
-	watched.fault = func(job *backend.Job) error {
-		if !isCheck(job) && watched.losses.Load() == 0 {
-			return backend.ErrDeviceLost
+	for _, duringCheck := range []bool{false, true} {
+		forgetFindings(t)
+		watched := &fake{}
+		watched.fault = func(job *backend.Job) error {
+			if isCheck(job) == duringCheck && watched.losses.Load() == 0 {
+				return backend.ErrDeviceLost
+			}
+			return nil
 		}
-		return nil
-	}
-	e, said := openOn(t, machineOf(gpuOf(watched)), Options{})
-	must(0, newSample(tiny, frame.RGBA8, image.Pt(7, 9)).check(t.Context(), e))
-	if len(said.lines) != 1 || !strings.HasSuffix(said.lines[0], "in smaller steps") || e.Choice().Device.Index == CPU {
-		t.Errorf("it ended on %v, after %q", e.Choice(), said.lines)
+		e, said := openOn(t, machineOf(gpuOf(watched)), Options{})
+		must(0, smallSample().check(t.Context(), e))
+		if !said.onlyOneEndingIn("in smaller steps") || e.Choice().onCPU() {
+			t.Errorf("during the check %v: it ended on %v, after %q", duringCheck, e.Choice(), said.lines)
+		}
 	}
 }
 
@@ -96,7 +99,7 @@ func TestShortMemoryGivesSmallerTiles(t *testing.T) {
 	e, said := openOn(t, machineOf(gpuOf(short)), Options{Device: "0"})
 	s := newSample(tiny, frame.RGBA8, image.Pt(70, 50))
 	must(0, s.check(t.Context(), e))
-	if got := e.Timings(); got.Tiles < 4 || got.Bytes > room || len(said.lines) != 1 || !strings.Contains(said.lines[0], "smaller tiles") {
+	if got := e.Timings(); got.Tiles < 4 || got.Bytes > room || !said.onlyOneEndingIn("smaller tiles") {
 		t.Errorf("%+v, after %q", got, said.lines)
 	}
 	room = 0
@@ -144,15 +147,17 @@ func TestAGroupUsesEveryDeviceAndClosesThem(t *testing.T) {
 	g := must(machineOf(gpuOf(first), gpuOf(second)).group(t.Context(), Options{Device: "all"}, tiny))
 	first.runs.Store(0)
 	second.runs.Store(0)
-	s := newSample(tiny, frame.RGBA8, image.Pt(7, 9))
+	s := smallSample()
 	var frames sync.WaitGroup
 	for range 2 {
 		frames.Go(func() { must(0, s.check(t.Context(), g)) })
 	}
 	frames.Wait()
 	g.Close()
-	if first.runs.Load() != 1 || second.runs.Load() != 1 || first.open.Load() != 0 || second.open.Load() != 0 {
-		t.Errorf("%d and %d runs; %d and %d left open", first.runs.Load(), second.runs.Load(), first.open.Load(), second.open.Load())
+	for i, device := range []*fake{first, second} {
+		if runs, open := device.runs.Load(), device.open.Load(); runs != 1 || open != 0 {
+			t.Errorf("device %d had %d runs, and %d left open", i, runs, open)
+		}
 	}
 	if err := s.check(t.Context(), g); !errors.Is(err, ErrClosed) {
 		t.Errorf("after Close: %v", err)

@@ -17,8 +17,8 @@ import (
 )
 
 // Findings about a variant on a device, which are its verdicts and its speed, are kept in the user's cache folder: one
-// a line, after a hash of its key. The file only saves time, so nothing that goes wrong with it is an error. A line that
-// is damaged matches no key.
+// a line, after a hash of its key. The file only saves time, so nothing that goes wrong with it is an error. A line
+// that is damaged matches no key.
 const maxFindingsBytes = 256 << 10
 
 // storing keeps devices that are checked at once from losing each other's lines.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -60,12 +61,15 @@ func (f *fake) Run(ctx context.Context, job *backend.Job) error {
 func (f *fake) Close() { f.open.Add(-1) }
 
 func (f *fake) variant(name, kernel string) Variant {
-	return Variant{Variant: kernels.Variant{Name: name, Kernel: kernel}, hardware: "fake", open: func(_ context.Context, _ *model.Model, losses int) (backend.Backend, error) {
+	open := func(_ context.Context, _ *model.Model, losses int) (backend.Backend, error) {
 		f.open.Add(1)
 		f.losses.Store(int64(losses))
 		return f, nil
-	}}
+	}
+	return Variant{Variant: kernels.Variant{Name: name, Kernel: kernel}, hardware: "fake", open: open}
 }
+
+func failing(err error) *fake { return &fake{fault: func(*backend.Job) error { return err }} }
 
 func wrongBytes(job *backend.Job) error {
 	job.Dst.Planes[0].Pix[0] ^= 1
@@ -82,9 +86,13 @@ func machineOf(gpus ...Device) *machine {
 	return m
 }
 
-// gpuOf is a device whose variants are coopmat-f16 and, if there is a second back end, portable-f32, which yields to it.
+func gpuWith(variants ...Variant) Device {
+	return Device{Name: "Card", Kind: "discrete", Variants: variants}
+}
+
+// gpuOf is a device with the variant coopmat-f16 and, given a second back end, portable-f32, which yields to it.
 func gpuOf(backends ...*fake) Device {
-	d := Device{Name: "Card", Kind: "discrete", Variants: []Variant{backends[0].variant("coopmat-f16", "coopmat")}}
+	d := gpuWith(backends[0].variant("coopmat-f16", "coopmat"))
 	if len(backends) > 1 {
 		d.Variants = append(d.Variants, backends[1].variant("portable-f32", "portable"))
 		d.Variants[1].YieldsTo = []string{"coopmat-f16"}
@@ -102,6 +110,10 @@ func (n *notices) add(line string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.lines = append(n.lines, line)
+}
+
+func (n *notices) onlyOneEndingIn(end string) bool {
+	return len(n.lines) == 1 && strings.HasSuffix(n.lines[0], end)
 }
 
 func openOn(t *testing.T, m *machine, o Options) (*Engine, *notices) {
@@ -126,17 +138,26 @@ type sample struct {
 
 func newSample(m *model.Model, format frame.Format, size image.Point) sample {
 	src := selfcheck.StressFrame(format, size)
-	job := backend.Job{Pass: plan.NewPass(m, plan.Form{Format: format}, size), Src: src, Keep: image.Rectangle{Max: size.Mul(2)}}
-	job.Dst = frame.New(format, size.Mul(2))
+	job := backend.Job{
+		Pass: plan.NewPass(m, plan.Form{Format: format}, size),
+		Src:  src,
+		Keep: image.Rectangle{Max: size.Mul(2)},
+		Dst:  frame.New(format, size.Mul(2)),
+	}
 	must(0, reference.Backend{}.Run(context.Background(), &job))
 	return sample{Task{Src: src}, selfcheck.Samples(job.Dst)}
 }
 
+func smallSample() sample { return newSample(tiny, frame.RGBA8, image.Pt(7, 9)) }
+
 var errWrongPicture = errors.New("no error, and a wrong picture")
 
-func (s sample) check(ctx context.Context, on interface {
+// runner is an Engine or a Group.
+type runner interface {
 	Run(context.Context, Task) error
-}) error {
+}
+
+func (s sample) check(ctx context.Context, on runner) error {
 	s.Dst = frame.New(s.Src.Format, s.Src.Size.Mul(2))
 	if err := on.Run(ctx, s.Task); err != nil {
 		return err

@@ -21,6 +21,7 @@ type kernel struct {
 	Choice
 	model   *model.Model
 	backend backend.Backend
+	losses  int // of its device, before it was opened
 
 	checking sync.Mutex
 	checked  map[plan.Form]bool
@@ -48,7 +49,14 @@ func openKernel(ctx context.Context, c Choice, m *model.Model, losses int) (*ker
 	if err != nil {
 		return nil, err
 	}
-	return &kernel{Choice: c, model: m, backend: b, checked: map[plan.Form]bool{}, memory: b.Memory()}, nil
+	return &kernel{
+		Choice:  c,
+		model:   m,
+		backend: b,
+		losses:  losses,
+		checked: map[plan.Form]bool{},
+		memory:  b.Memory(),
+	}, nil
 }
 
 // formOf returns the form in which the kernel runs a task.
@@ -67,7 +75,7 @@ func (k *kernel) check(ctx context.Context, form plan.Form) error {
 	if !k.Variant.needsCheck() || k.checked[form] {
 		return nil
 	}
-	err := checkOnce(ctx, k.Variant, k.model, form)
+	err := checkOnce(ctx, k.Variant, k.model, form, k.losses)
 	k.checked[form] = err == nil
 	return err
 }

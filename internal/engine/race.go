@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -27,102 +28,146 @@ const (
 	rounds = 3
 )
 
-// byTheClock returns choices with the contenders first, from the quickest on. The rest keep their order.
-func byTheClock(ctx context.Context, choices []Choice, m *model.Model) []Choice {
+// quickest returns the index of the choice that the clock prefers. The losses are how often each device was lost.
+func quickest(ctx context.Context, choices []Choice, m *model.Model, losses map[int]int) int {
 	var contenders []*contender
-	var rest []Choice
 	for i, c := range choices {
 		if contends(choices, i) {
-			contenders = append(contenders, &contender{Choice: c, model: m})
-		} else {
-			rest = append(rest, c)
+			contenders = append(contenders, &contender{Choice: c, index: i, model: m, losses: losses[c.Device.Index]})
 		}
 	}
 	if len(contenders) < 2 {
-		return choices
+		return 0
 	}
-	var untimed []*contender
-	for _, c := range contenders {
-		var err error
-		if c.speed, err = strconv.ParseFloat(loadFinding(c.key()), 64); err != nil {
-			untimed = append(untimed, c)
-		}
-	}
-	race(ctx, untimed)
-
-	slices.SortStableFunc(contenders, func(a, b *contender) int { return cmp.Compare(b.speed, a.speed) })
-	var sorted []Choice
-	for _, c := range contenders {
-		sorted = append(sorted, c.Choice)
-	}
-	return append(sorted, rest...)
+	findSpeeds(ctx, contenders)
+	return slices.MaxFunc(contenders, func(a, b *contender) int { return cmp.Compare(a.speed, b.speed) }).index
 }
 
 // contends reports whether choices[i] could be the quickest. Those of the first GPU can, unless they yield to another
 // of its variants. So can the CPU's best, unless that GPU is a card of its own.
 func contends(choices []Choice, i int) bool {
-	leader, c := choices[0].Device, choices[i]
-	if c.Device.Index == CPU {
-		return leader.Kind != "discrete" && (i == 0 || choices[i-1].Device.Index != CPU)
+	leader, c := choices[0], choices[i]
+	if c.onCPU() {
+		return leader.Device.Kind != "discrete" && i == slices.IndexFunc(choices, Choice.onCPU)
 	}
 	outruns := func(other Choice) bool {
-		return other.Device.Index == leader.Index && slices.Contains(c.Variant.YieldsTo, other.Variant.Name)
+		return other.sharesDevice(c) && slices.Contains(c.Variant.YieldsTo, other.Variant.Name)
 	}
-	return c.Device.Index == leader.Index && !slices.ContainsFunc(choices, outruns)
+	return c.sharesDevice(leader) && !slices.ContainsFunc(choices, outruns)
 }
 
 type contender struct {
 	Choice
-	model *model.Model
-	speed float64 // input pixels a second, or 0 if it could not be timed
+	index  int // among the choices
+	model  *model.Model
+	losses int
+	speed  float64 // input pixels a second, or 0 if it could not be timed
 
-	backend backend.Backend
-	opened  bool
-	side    int
-	err     error
+	// During a race.
+	backend       backend.Backend
+	side, maxSide int
+	err           error
 }
 
 func (c *contender) key() string { return fmt.Sprintln("speed", findingKey(c.Variant, c.model)) }
 
-// race times contenders, and stores their speeds. One that fails is only ranked last: should it ever be needed, that is
-// the time to say why.
-func race(ctx context.Context, contenders []*contender) {
+// findSpeeds loads the speeds that are stored, and measures and stores the others. A contender that fails is only
+// ranked last: should it ever be needed, that is the time to say why.
+func findSpeeds(ctx context.Context, contenders []*contender) {
+	var untimed []*contender
+	for _, c := range contenders {
+		speed, err := strconv.ParseFloat(loadFinding(c.key()), 64)
+		if err != nil {
+			untimed = append(untimed, c)
+		}
+		c.speed = speed
+	}
+	race(ctx, untimed...)
+	for _, c := range untimed {
+		// One that hangs the device takes the others with it.
+		if errors.Is(c.err, backend.ErrDeviceLost) {
+			race(ctx, c)
+		}
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	for _, c := range untimed {
+		if c.err == nil || c.failsByItself(contenders) {
+			storeFinding(c.key(), fmt.Sprint(c.speed))
+		}
+	}
+}
+
+// failsByItself reports whether a contender failed on a device that works. To try it at each start would then only
+// cost a compile, or a reset of the GPU.
+func (c *contender) failsByItself(contenders []*contender) bool {
+	runsThere := func(other *contender) bool { return other.sharesDevice(c.Choice) && other.speed > 0 }
+	return !errors.Is(c.err, backend.ErrOutOfMemory) && slices.ContainsFunc(contenders, runsThere)
+}
+
+// race gives each contender a speed or an error.
+func race(ctx context.Context, contenders ...*contender) {
 	// The first frame compiles, which takes far longer than all the timing, so they do that side by side.
 	var compiling sync.WaitGroup
 	for _, c := range contenders {
-		compiling.Go(func() {
-			c.side = firstSide
-			c.backend, c.err = c.Variant.open(ctx, c.model, 0)
-			c.opened = c.err == nil
-			c.timeFrame(ctx)
-		})
+		compiling.Go(func() { c.start(ctx) })
 	}
 	compiling.Wait()
 
 	for range rounds {
 		for _, c := range contenders {
-			for c.timeFrame(ctx) < longEnough && c.err == nil && c.side < lastSide {
-				c.side *= 2
-			}
+			c.timeRound(ctx)
 		}
 	}
 	for _, c := range contenders {
-		if c.err == nil {
-			storeFinding(c.key(), fmt.Sprint(c.speed))
-		} else {
-			c.speed = 0
-		}
-		if c.opened {
-			c.backend.Close()
+		c.finish()
+	}
+}
+
+func (c *contender) start(ctx context.Context) {
+	c.side = firstSide
+	c.maxSide = lastSide
+	opened, err := c.Variant.open(ctx, c.model, c.losses)
+	if err != nil {
+		c.err = err
+		return
+	}
+	c.backend = opened
+	_, c.err = c.timeFrame(ctx)
+}
+
+// timeRound times frames until one is long enough, or as large as may be.
+func (c *contender) timeRound(ctx context.Context) {
+	for c.err == nil {
+		took, err := c.timeFrame(ctx)
+		switch {
+		case errors.Is(err, backend.ErrOutOfMemory) && c.side > firstSide:
+			// That is no fault: the quicker a contender, the larger its frames get. Real ones would be cut into tiles.
+			c.side /= 2
+			c.maxSide = c.side
+		case err != nil:
+			c.err = err
+		case took >= longEnough || c.side == c.maxSide:
+			return
+		default:
+			c.side *= 2
 		}
 	}
 }
 
-// timeFrame runs one frame, keeps the best speed so far, and returns how long it took.
-func (c *contender) timeFrame(ctx context.Context) (took time.Duration) {
+func (c *contender) finish() {
 	if c.err != nil {
-		return 0
+		c.speed = 0
 	}
+	if c.backend != nil {
+		c.backend.Close()
+		c.backend = nil
+	}
+}
+
+// timeFrame runs one frame, keeps the best speed so far, and returns how long it took.
+func (c *contender) timeFrame(ctx context.Context) (took time.Duration, err error) {
 	size := image.Pt(c.side, c.side)
 	pass := plan.NewPass(c.model, plan.Form{Format: frame.RGBA8, Fusion: c.Variant.fusionFor(c.model)}, size)
 	job := backend.Job{
@@ -136,7 +181,9 @@ func (c *contender) timeFrame(ctx context.Context) (took time.Duration) {
 		selfcheck.Animate(&job, 0, new(backend.History))
 	}
 	start := time.Now()
-	c.err = c.backend.Run(ctx, &job)
+	if err := c.backend.Run(ctx, &job); err != nil {
+		return 0, err
+	}
 	for _, t := range job.Times {
 		took += t
 	}
@@ -144,5 +191,5 @@ func (c *contender) timeFrame(ctx context.Context) (took time.Duration) {
 		took = time.Since(start)
 	}
 	c.speed = max(c.speed, float64(size.X*size.Y)/took.Seconds())
-	return took
+	return took, nil
 }

@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"twofold/internal/network/backend"
+	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
 )
 
@@ -20,6 +23,13 @@ func taking(perPixel time.Duration) *fake {
 	}}
 }
 
+// also adds a second fault to a back end.
+func (f *fake) also(fault func(*backend.Job) error) *fake {
+	first := f.fault
+	f.fault = func(job *backend.Job) error { return errors.Join(first(job), fault(job)) }
+	return f
+}
+
 // settle returns what a new process chooses.
 func settle(t *testing.T, m *machine, o Options) (string, []string) {
 	t.Helper()
@@ -30,11 +40,15 @@ func settle(t *testing.T, m *machine, o Options) (string, []string) {
 
 func TestTheQuickestVariantThatPassesIsTakenAndRemembered(t *testing.T) {
 	forgetFindings(t)
-	slow, quick, yielding := taking(time.Millisecond), taking(100*time.Microsecond), taking(20*time.Microsecond)
-	broken := &fake{fault: func(*backend.Job) error { return backend.ErrOutOfMemory }}
+	slow := taking(time.Millisecond)
+	quick := taking(100 * time.Microsecond)
+	yielding := taking(200 * time.Microsecond)
+	broken := failing(backend.ErrOutOfMemory)
 	d := Device{Kind: "discrete", Variants: []Variant{
-		broken.variant("broken", "coopmat"), slow.variant("slow", "coopmat"),
-		quick.variant("quick", "portable"), yielding.variant("yielding", "portable"),
+		broken.variant("broken", "coopmat"),
+		slow.variant("slow", "coopmat"),
+		quick.variant("quick", "portable"),
+		yielding.variant("yielding", "portable"),
 	}}
 	d.Variants[3].YieldsTo = []string{"quick"}
 	if got, said := settle(t, machineOf(d), Options{}); got != "quick" || said != nil || yielding.runs.Load() != 0 {
@@ -50,10 +64,88 @@ func TestTheQuickestVariantThatPassesIsTakenAndRemembered(t *testing.T) {
 	}
 
 	forgetFindings(t)
-	honest := quick.fault
-	quick.fault = func(job *backend.Job) error { return errors.Join(honest(job), wrongBytes(job)) }
-	if got, said := settle(t, machineOf(d), Options{}); got != "slow" || len(said) != 1 {
+	quick.also(wrongBytes)
+	if got, said := settle(t, machineOf(d), Options{}); got != "yielding" || len(said) != 1 {
 		t.Errorf("with the quickest wrong, it took %s and said %q", got, said)
+	}
+}
+
+func TestAWrongKernelIsPassedOverSilentlyEvenIfTheCPUIsNext(t *testing.T) {
+	forgetFindings(t)
+	m := machineOf(Device{Kind: "integrated", Variants: []Variant{
+		taking(20*time.Microsecond).also(wrongBytes).variant("wrong", "coopmat"),
+		taking(time.Millisecond).variant("slow", "portable"),
+	}})
+	m.cpu.Variants = []Variant{taking(100*time.Microsecond).variant("processor", "simd")}
+	for start, notices := range []int{1, 0} {
+		if got, said := settle(t, m, Options{}); got != "processor" || len(said) != notices {
+			t.Errorf("start %d took %s, and said %q", start, got, said)
+		}
+	}
+}
+
+func TestAContenderWithoutRoomForALargeFrameKeepsItsSpeed(t *testing.T) {
+	forgetFindings(t)
+	cramped := taking(time.Microsecond).also(func(job *backend.Job) error {
+		if job.Src.Size.X > 2*firstSide {
+			return backend.ErrOutOfMemory
+		}
+		return nil
+	})
+	m := machineOf(gpuWith(taking(time.Millisecond).variant("slow", "coopmat"), cramped.variant("quick", "portable")))
+	if got, said := settle(t, m, Options{}); got != "quick" || said != nil {
+		t.Errorf("it took %s, and said %q", got, said)
+	}
+}
+
+func TestAContenderThatFailsByItselfIsTriedAtOnlyOneStart(t *testing.T) {
+	for _, c := range []struct {
+		cause      error
+		othersRun  bool
+		triedAgain bool
+	}{
+		{errors.New("the compiler gave up"), true, false},
+		{backend.ErrDeviceLost, true, false},
+		{backend.ErrOutOfMemory, true, true},
+		{backend.ErrDeviceLost, false, true},
+	} {
+		forgetFindings(t)
+		broken, other := failing(c.cause), failing(c.cause)
+		if c.othersRun {
+			other = taking(time.Millisecond)
+		}
+		choices := choicesOn([]Device{gpuWith(broken.variant("broken", ""), other.variant("other", ""))}, "", tiny)
+		quickest(t.Context(), choices, tiny, nil)
+		broken.runs.Store(0)
+		quickest(t.Context(), choices, tiny, nil)
+		if runs := broken.runs.Load(); (runs > 0) != c.triedAgain {
+			t.Errorf("%+v: %d runs at the second start", c, runs)
+		}
+	}
+}
+
+func TestAContenderThatHangsTheDeviceDoesNotSpoilTheOthers(t *testing.T) {
+	forgetFindings(t)
+	var resets atomic.Int64
+	hanging := &fake{fault: func(*backend.Job) error {
+		resets.Add(1)
+		return backend.ErrDeviceLost
+	}}
+	// This one shares the first reset.
+	bystander := taking(time.Millisecond).variant("bystander", "portable")
+	open, first := bystander.open, true
+	bystander.open = func(ctx context.Context, m *model.Model, losses int) (backend.Backend, error) {
+		if first {
+			first = false
+			return nil, backend.ErrDeviceLost
+		}
+		return open(ctx, m, losses)
+	}
+	for start := range 2 {
+		got, said := settle(t, machineOf(gpuWith(hanging.variant("hanging", "coopmat"), bystander)), Options{})
+		if got != "bystander" || said != nil || resets.Load() != 2 {
+			t.Errorf("start %d took %s after %d resets in all, and said %q", start, got, resets.Load(), said)
+		}
 	}
 }
 

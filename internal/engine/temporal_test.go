@@ -14,7 +14,6 @@ import (
 	"twofold/internal/network/backend"
 	"twofold/internal/network/model"
 	"twofold/internal/pixels/frame"
-	"twofold/internal/vulkan/program"
 	"twofold/internal/vulkan/vk"
 )
 
@@ -77,7 +76,7 @@ func TestHistorySurvivesAFallbackToTheCPU(t *testing.T) {
 		}
 		e, _ := openFor(t, machineOf(card), Options{}, tinyTemporal)
 		compareStreams(t, e, func(number int) {
-			if onCPU := e.Choice().Device.Index == CPU; onCPU != (number > 2) {
+			if onCPU := e.Choice().onCPU(); onCPU != (number > 2) {
 				t.Errorf("%v: before frame %d it runs on %s", cause, number, e.Choice())
 			}
 			if number == 2 {
@@ -89,8 +88,7 @@ func TestHistorySurvivesAFallbackToTheCPU(t *testing.T) {
 
 func openTemporalOnVulkan(t *testing.T, fail func(string) vk.Result) (*Engine, *notices) {
 	t.Helper()
-	options := vk.Options{Fail: fail, Validate: func(message string) { t.Error(message) }}
-	driver := must(program.Load(program.Options{Options: options}))
+	driver := loadDriver(t, fail)
 	t.Cleanup(driver.Close)
 	o := Options{Device: "0", Kernel: "portable-f32", Driver: driver}
 	return openFor(t, survey(o), o, tinyTemporal)

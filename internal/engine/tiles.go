@@ -58,7 +58,7 @@ func (r *run) runTiles(ctx context.Context, k *kernel) (err error) {
 	r.backend = k.backend
 	r.next.Store(0)
 	r.used = min(Overlap, len(r.plan.Tiles))
-	if k.Device.Index == CPU {
+	if k.onCPU() {
 		r.used = 1 // one tile already has all the cores
 	}
 	if r.task.Tracer != nil {

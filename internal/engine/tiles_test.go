@@ -12,13 +12,16 @@ import (
 )
 
 var formats = []frame.Format{
-	frame.RGBA8, frame.RGBA16, {Layout: frame.YCbCr420, Depth: 8}, {Layout: frame.YCbCr422, Depth: 10, Siting: frame.Center},
+	frame.RGBA8,
+	frame.RGBA16,
+	{Layout: frame.YCbCr420, Depth: 8},
+	{Layout: frame.YCbCr422, Depth: 10, Siting: frame.Center},
 }
 
 // cpuAsGPU runs tiles side by side, as a GPU does, at the speed of the CPU's best kernel.
 func cpuAsGPU(t *testing.T, m *model.Model) *Engine {
 	t.Helper()
-	e, _ := openFor(t, machineOf(Device{Kind: "discrete", Variants: cpuDevice().Variants[:1]}), Options{Device: "0"}, m)
+	e, _ := openFor(t, machineOf(gpuWith(cpuDevice().Variants[0])), Options{Device: "0"}, m)
 	return e
 }
 
@@ -48,23 +51,33 @@ func TestTilesGiveTheUntiledBytes(t *testing.T) {
 	}
 }
 
+// surrounded returns a frame with a margin all round, in which it repeats.
+func surrounded(src frame.Frame, margin image.Point) frame.Frame {
+	endless := frame.New(src.Format, src.Size.Add(margin.Mul(2)))
+	for plane := range src.Format.Planes() {
+		// These count bytes across, and rows down.
+		period := image.Rect(0, 0, len(src.Row(plane, 0)), src.Rows(plane))
+		origin := src.Format.PlaneRect(plane, image.Rectangle{Max: margin}).Max
+		origin.X *= src.Format.PixelBytes()
+		for y := range endless.Rows(plane) {
+			row := endless.Row(plane, y)
+			for x := range row {
+				from := image.Pt(x, y).Sub(origin).Mod(period)
+				row[x] = src.Row(plane, from.Y)[from.X]
+			}
+		}
+	}
+	return endless
+}
+
 func TestWrappingEqualsAnEndlessPicture(t *testing.T) {
 	m := model.Random(1, 2, "bb")
 	e := cpuAsGPU(t, m)
 	for i, size := range []image.Point{{50, 30}, {1, 3}, {18, 40}, {6, 5}} {
 		s := sample{Task: Task{Src: selfcheck.StressFrame(formats[i], size), Wrap: true}}
 		margin := image.Pt(1, 1).Mul(plan.Margin(m) + 3*plan.Grid(m))
-		endless := frame.New(s.Src.Format, size.Add(margin.Mul(2)))
-		for p := range endless.Format.Planes() {
-			shift, bytes := endless.Format.PlaneRect(p, image.Rectangle{Max: margin}).Max, endless.Format.PixelBytes()
-			for y := range endless.Rows(p) {
-				from, to := s.Src.Row(p, (y+shift.Y*(s.Src.Rows(p)-1))%s.Src.Rows(p)), endless.Row(p, y)
-				for x := range to {
-					to[x] = from[(x+shift.X*bytes*(len(from)-1))%len(from)]
-				}
-			}
-		}
-		s.want = selfcheck.Samples(upscale(t, e, Task{Src: endless}).Sub(image.Rectangle{margin.Mul(2), margin.Add(size).Mul(2)}))
+		endless := upscale(t, e, Task{Src: surrounded(s.Src, margin)})
+		s.want = selfcheck.Samples(endless.Sub(image.Rectangle{margin.Mul(2), margin.Add(size).Mul(2)}))
 		for _, s.Tile = range []int{0, 16} {
 			if err := s.check(t.Context(), e); err != nil {
 				t.Errorf("%v in %+v with tile %d: %v", size, s.Src.Format, s.Tile, err)

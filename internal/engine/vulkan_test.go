@@ -28,35 +28,47 @@ type calls struct {
 func (c *calls) fail(call string) vk.Result {
 	c.Lock()
 	defer c.Unlock()
-	if c.made = append(c.made, call); len(c.made)-1 == c.broken {
+	c.made = append(c.made, call)
+	if len(c.made)-1 == c.broken {
 		return c.result
 	}
 	return vk.Success
+}
+
+// loadDriver gives a driver under validation. Unless it is nil, fail is that of vk.Options.
+func loadDriver(t *testing.T, fail func(call string) vk.Result) *program.Driver {
+	t.Helper()
+	options := vk.Options{Fail: fail, Validate: func(message string) { t.Error(message) }}
+	return must(program.Load(program.Options{Options: options}))
 }
 
 // onVulkan returns a machine whose first Vulkan device counts as a real GPU and has only its plainest variant.
 func onVulkan(t *testing.T, c *calls) (*machine, *program.Driver) {
 	t.Helper()
 	c.broken = -1
-	driver := must(program.Load(program.Options{Options: vk.Options{Fail: c.fail, Validate: func(message string) { t.Error(message) }}}))
+	driver := loadDriver(t, c.fail)
 	m := survey(Options{Driver: driver})
 	d := m.gpus[0]
-	d.Kind, d.Variants = "discrete", d.Variants[len(d.Variants)-1:]
+	d.Kind = "discrete"
+	d.Variants = d.Variants[len(d.Variants)-1:]
 	m.gpus = []Device{d}
 	return m, driver
 }
 
 func TestAnyVulkanCallMayFail(t *testing.T) {
 	c, s := new(calls), newSample(tiny, frame.RGBA8, image.Pt(64, 48))
+	// life is one process, from loading Vulkan to closing it.
 	life := func(broken int, result vk.Result) (said []string, choice Choice) {
 		m, driver := onVulkan(t, c)
-		c.made, c.broken, c.result = nil, broken, result
+		c.made = nil
+		c.broken = broken
+		c.result = result
 		e, notices := openOn(t, m, Options{})
 		err := s.check(t.Context(), e)
 		e.Close()
 		driver.Close()
-		if err != nil || driver.Objects() != 0 {
-			t.Fatalf("with %v at call %d of %v: %v, and %d objects leaked", result, broken, c.made, err, driver.Objects())
+		if leaked := driver.Objects(); err != nil || leaked != 0 {
+			t.Fatalf("with %v at call %d of %v: %v, and %d objects leaked", result, broken, c.made, err, leaked)
 		}
 		return notices.lines, e.Choice()
 	}
@@ -74,7 +86,7 @@ func TestAnyVulkanCallMayFail(t *testing.T) {
 		if len(said) == 0 && call != "vkGetPipelineCacheData" {
 			t.Errorf("%s failed with %v, and nothing was said", call, result)
 		}
-		if len(said) > 0 && strings.HasSuffix(said[0], "smaller tiles") && choice.Device.Index != CPU {
+		if len(said) > 0 && strings.HasSuffix(said[0], "smaller tiles") && !choice.onCPU() {
 			smaller++
 		}
 	}
@@ -87,7 +99,7 @@ func TestAnyVulkanCallMayFail(t *testing.T) {
 		if said, _ := life(n, vk.DeviceLost); len(said) != 1 {
 			t.Errorf("a device that was lost at call %d of the check gave the notices %q", n, said)
 		}
-		if said, choice := life(-1, vk.Success); choice.Device.Index == CPU {
+		if said, choice := life(-1, vk.Success); choice.onCPU() {
 			t.Errorf("a device that was lost at call %d of the check stays barred: %q", n, said)
 		}
 	}
@@ -117,7 +129,11 @@ func TestVulkanFramesAllocateNothing(t *testing.T) {
 	e := must(Open(Options{Device: "0", Kernel: "portable-f32"}, tiny))
 	defer e.Close()
 	for _, tile := range []int{0, 8} {
-		task := Task{Tile: tile, Src: selfcheck.StressFrame(frame.RGBA8, image.Pt(24, 8)), Dst: frame.New(frame.RGBA8, image.Pt(48, 16))}
+		task := Task{
+			Tile: tile,
+			Src:  selfcheck.StressFrame(frame.RGBA8, image.Pt(24, 8)),
+			Dst:  frame.New(frame.RGBA8, image.Pt(48, 16)),
+		}
 		frame := func() { must(0, e.Run(t.Context(), task)) }
 		for range 20 { // until each slot has met each tile
 			frame()
@@ -129,14 +145,15 @@ func TestVulkanFramesAllocateNothing(t *testing.T) {
 }
 
 func TestAScreenGetsTheSamePicturesFromItsOwnDeviceAndThroughTheHost(t *testing.T) {
-	_, driver := onVulkan(t, new(calls))
+	driver := loadDriver(t, nil)
 	defer driver.Close()
 	device := must(driver.Device(0))
 	scope := device.NewScope()
 	defer scope.Close()
 	size := image.Pt(22, 10)
 	picture := func(size image.Point) staging.Picture {
-		return staging.Picture{Device: device, Buffer: must(scope.Buffer(4*size.X*size.Y, vk.DeviceMemory)), Width: size.X}
+		buffer := must(scope.Buffer(4*size.X*size.Y, vk.DeviceMemory))
+		return staging.Picture{Device: device, Buffer: buffer, Width: size.X}
 	}
 	show := func(o Options, task Task) (preview, upscaled []byte) {
 		o.Driver = driver

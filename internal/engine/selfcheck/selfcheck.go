@@ -56,7 +56,7 @@ func Frames(m *model.Model) int {
 	return 1
 }
 
-// Compare runs a frame stage by stage against the reference, and then in one go, as real frames are. For a temporal
+// Compare runs a frame against the reference in one go, as real frames are run, and stage by stage. For a temporal
 // model it does so with a short sequence.
 func Compare(ctx context.Context, b backend.Backend, m *model.Model, form plan.Form, src frame.Frame) error {
 	apart := form
@@ -66,13 +66,14 @@ func Compare(ctx context.Context, b backend.Backend, m *model.Model, form plan.F
 	traced := &observer{backend: b, pass: pass, traces: true}
 	whole := &observer{backend: b, pass: pass}
 	for number := range Frames(m) {
-		if err := want.run(ctx, src, number); err != nil {
-			return err
-		}
-		for _, got := range []*observer{traced, whole} {
-			if err := got.run(ctx, src, number); err != nil {
+		// The whole run comes first. After the traced one it would find the right answer left in the device's buffers.
+		for _, o := range []*observer{want, whole, traced} {
+			if err := o.run(ctx, src, number); err != nil {
 				return err
 			}
+		}
+		// The traced run is judged first, since it can name the stage.
+		for _, got := range []*observer{traced, whole} {
 			if err := got.compare(want); err != nil {
 				return err
 			}

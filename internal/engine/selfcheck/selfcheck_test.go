@@ -51,7 +51,31 @@ func TestAStageThatIsNotShownFails(t *testing.T) {
 	if err := check(t, silent{about: "nothing"}, like); err != nil {
 		t.Fatal(err)
 	}
-	if err := check(t, silent{about: "block1"}, like); !errors.Is(err, backend.ErrInexact) || !strings.Contains(err.Error(), "block1") {
+	err := check(t, silent{about: "block1"}, like)
+	if !errors.Is(err, backend.ErrInexact) || !strings.Contains(err.Error(), "block1") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// idle computes only when it is traced. Otherwise it delivers what its buffer still holds.
+type idle struct {
+	reference.Backend
+	buffer frame.Frame
+}
+
+func (b *idle) Run(ctx context.Context, job *backend.Job) error {
+	if job.Trace != nil {
+		b.buffer = job.Dst
+		return b.Backend.Run(ctx, job)
+	}
+	if b.buffer.Size == job.Dst.Size {
+		frame.Copy(job.Dst, b.buffer)
+	}
+	return nil
+}
+
+func TestAResultLeftFromTheTracedRunFails(t *testing.T) {
+	if err := check(t, new(idle), model.Random(1, 1, "")); !errors.Is(err, backend.ErrInexact) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -21,7 +21,8 @@ func StressModel(like *model.Model) (*model.Model, error) {
 	}
 	d := dice{rand.NewPCG(5, 0), like.Format}
 	for i := range m.Layers {
-		if l := &m.Layers[i]; l.Kind == model.Block {
+		l := &m.Layers[i]
+		if l.Kind == model.Block {
 			d.fillBlock(l)
 		} else {
 			d.fillLinear(l)
@@ -108,7 +109,7 @@ func (d dice) fill(m *model.Matrix, rules rowRules) {
 			if r%16 < 8 {
 				bias += d.faint(row)
 			} else {
-				// An input of 1 to 4 often lands on a tie, in a sum small enough for half precision to keep its last bit.
+				// An input of 1 to 4 often lands on a tie, in a sum so small that half precision keeps its last bit.
 				row[free] = 1.0 / 64
 				bias += alternating(r/16) * exact.SumStep
 			}
@@ -132,6 +133,7 @@ func (d dice) fill(m *model.Matrix, rules rowRules) {
 	}
 }
 
+// alternating returns 1 for an even number, and -1 for an odd one.
 func alternating(n int) float32 { return float32(1 - n%2*2) }
 
 // cancelling puts the heaviest weights on a row's pinned inputs, and returns its bias. These terms add up to nothing:
