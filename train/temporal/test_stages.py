@@ -1,5 +1,3 @@
-# ruff: noqa: ANN001, ANN002, ANN201, ANN202, ANN204
-# mypy: allow-untyped-defs
 import pytest
 import torch
 

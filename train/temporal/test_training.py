@@ -1,5 +1,3 @@
-# ruff: noqa: ANN001, ANN201, ANN202
-# mypy: allow-untyped-defs
 from pathlib import Path
 
 import numpy as np
