@@ -124,18 +124,18 @@ UPSCALING = Menu(
         Kind(2.4, Hints(auto=1, render=3), _NOTHING, _jagged),
         # Only drawings alias enough to teach auto how point samples look.
         Kind(1, _AUTO, halve(point), _truths(0.7)),
-        Kind(4, _ANY, _NOTHING, _sprites),
+        Kind(3, _ANY, _NOTHING, _sprites),
         *_after(
             _HALVE,
             _COMPRESSED,
             _truths(0.18),
-            (12, _any_jpeg(35, 95)),
-            (15, wear.key_frame(h264(26, 36))),
-            (6, wear.moving_frame(h264(24, 38))),
-            (1.5, wear.key_frame(mpeg("mpeg2video", 3, 12))),
-            (1.5, wear.moving_frame(mpeg("mpeg2video", 3, 12))),
-            (2.5, wear.moving_frame(vp9(16, 42))),
-            (2, wear.webp(40, 90)),
+            (10, _any_jpeg(35, 95)),
+            (10, wear.key_frame(h264(26, 36))),
+            (4, wear.moving_frame(h264(24, 38))),
+            (1, wear.key_frame(mpeg("mpeg2video", 3, 12))),
+            (1, wear.moving_frame(mpeg("mpeg2video", 3, 12))),
+            (1.5, wear.moving_frame(vp9(16, 42))),
+            (1, wear.webp(40, 90)),
         ),
     ),
     moving=(
@@ -151,8 +151,9 @@ UPSCALING = Menu(
         _HALVE,
         Hints(compressed=1),
         _truths(0.12),
-        (1, wear.key_frame(h264(22, 36))),
-        (1, wear.moving_frame(h264(20, 33))),
+        # Encoders spend many bits on what stands still.
+        (2, wear.key_frame(h264(14, 26))),
+        (1, wear.moving_frame(h264(14, 28))),
     ),
     validation=_VALIDATION
     | {
@@ -161,8 +162,8 @@ UPSCALING = Menu(
     },
 )
 
-# A worn picture may come in any kind of file, so its hint says little.
-_WORN = Hints(auto=30, photo=6, render=3, compressed=61)
+# Whoever says photo or render vouches for the picture, and is seldom wrong.
+_WORN = Hints(auto=30, photo=0.7, render=0.3, compressed=69)
 _DRAWN_OFTEN = _truths(0.24)
 _OLD_JPEG = sometimes(0.6, jpeg(40, 95))
 _ENLARGED = one_of(
@@ -200,7 +201,7 @@ RESTORING = Menu(
             chain(wear.blur(0.7, 2.2), _HALVE, sometimes(0.15, wear.grain(0, 3))),
             _WORN,
             _DRAWN_OFTEN,
-            (13, _any_jpeg(65, 97)),
+            (17, _any_jpeg(70, 95)),
             (3, wear.moving_frame(h264(20, 33))),
             (2, _NOTHING),
         ),
@@ -230,7 +231,7 @@ RESTORING = Menu(
             (1.5, wear.moving_frame(h264(20, 33))),
             (1.5, _NOTHING),
         ),
-        Kind(9, Hints(auto=3, photo=6, compressed=2), _BICUBIC, _DRAWN_OFTEN),
+        Kind(10, Hints(auto=3, photo=7, compressed=1), _BICUBIC, _DRAWN_OFTEN),
         Kind(3.5, Hints(auto=3, render=6, compressed=1), halve(box), _DRAWN_OFTEN),
         Kind(1, Hints(auto=1, render=2), _NOTHING, _jagged),
         Kind(1.5, _ANY, _NOTHING, _sprites),
