@@ -18,6 +18,7 @@ if [[ -e $TWOFOLD_TOOLS/complete ]]; then
 	export PATH=$TWOFOLD_TOOLS/vulkan/bin:$TWOFOLD_TOOLS/python/bin:$PATH
 	export LD_LIBRARY_PATH=$TWOFOLD_TOOLS/vulkan/lib
 	export VK_LAYER_PATH=$TWOFOLD_TOOLS/vulkan/share/vulkan/explicit_layer.d
+	export VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1 # or this layer overlooks what shaders read and write
 	export VULKAN_HEADERS=$TWOFOLD_TOOLS/vulkan/include
 	VK_DRIVER_FILES=$TWOFOLD_TOOLS/vulkan/share/vulkan/icd.d/lvp_icd.x86_64.json
 else

@@ -80,6 +80,7 @@ func readText(t *testing.T, name string) string {
 }
 
 func TestHeaderMatchesKhronos(t *testing.T) {
+	testenv.Extra(t, "matrix and dot product kernels")
 	header := readText(t, "constants.h") + readText(t, "vulkan.h")
 	functions := readText(t, "functions.h")
 	if err := compareHeader(t, header, functions); err != nil {

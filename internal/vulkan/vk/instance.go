@@ -85,7 +85,8 @@ func (in *instance) create(loader C.TfGetProc, options Options) error {
 	}
 	if options.Validate != nil {
 		in.receiver = cgo.NewHandle(options.Validate)
-		extensions = append(extensions, extensionList("VK_EXT_debug_utils", "VK_EXT_layer_settings")...)
+		// Debian 12's layer is too old for VK_EXT_layer_settings.
+		extensions = append(extensions, extensionList("VK_EXT_debug_utils", "VK_EXT_validation_features")...)
 	}
 	if len(extensions) > C.TF_MAX_NAMES {
 		return fmt.Errorf("%d instance extensions are too many", len(extensions))

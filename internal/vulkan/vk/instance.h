@@ -43,18 +43,6 @@ static inline VkResult tf_instance_extensions(TfApi *api, TfGetProc getProc, uin
 	return api->vkEnumerateInstanceExtensionProperties(NULL, count, out);
 }
 
-// tf_layer_switch returns a setting that turns something on.
-static inline VkLayerSettingEXT tf_layer_switch(const char *layer, const char *name) {
-	static const VkBool32 on = 1;
-	return (VkLayerSettingEXT){
-	    .pLayerName = layer,
-	    .pSettingName = name,
-	    .type = VK_LAYER_SETTING_TYPE_BOOL32_EXT,
-	    .valueCount = 1,
-	    .pValues = &on,
-	};
-}
-
 // tf_create_instance also fills the function table. Unless receiver is zero, it asks for the validation layer.
 static inline VkResult tf_create_instance(TfApi *api, TfGetProc getProc, uint32_t version, uint32_t flags,
                                           const VkExtensionProperties *extensions, uint32_t count, uintptr_t receiver) {
@@ -62,16 +50,13 @@ static inline VkResult tf_create_instance(TfApi *api, TfGetProc getProc, uint32_
 	tf_names(names, extensions, count);
 
 	const char *layer = "VK_LAYER_KHRONOS_validation";
-	VkLayerSettingEXT settings[] = {
-	    tf_layer_switch(layer, "validate_sync"),
-	    tf_layer_switch(layer, "syncval_shader_accesses_heuristic"),
-	};
+	uint32_t synchronisation = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
 	VkDebugUtilsMessengerCreateInfoEXT messenger = tf_messenger_info(receiver);
-	VkLayerSettingsCreateInfoEXT validation = {
-	    .sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+	VkValidationFeaturesEXT validation = {
+	    .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
 	    .pNext = &messenger,
-	    .settingCount = 2,
-	    .pSettings = settings,
+	    .enabledValidationFeatureCount = 1,
+	    .pEnabledValidationFeatures = &synchronisation,
 	};
 
 	VkApplicationInfo application = {

@@ -294,19 +294,13 @@ typedef struct {
 } VkInstanceCreateInfo;
 
 typedef struct {
-	const char *pLayerName;
-	const char *pSettingName;
-	uint32_t type;
-	uint32_t valueCount;
-	const void *pValues;
-} VkLayerSettingEXT;
-
-typedef struct {
 	uint32_t sType;
 	const void *pNext;
-	uint32_t settingCount;
-	const VkLayerSettingEXT *pSettings;
-} VkLayerSettingsCreateInfoEXT;
+	uint32_t enabledValidationFeatureCount;
+	const uint32_t *pEnabledValidationFeatures;
+	uint32_t disabledValidationFeatureCount;
+	const uint32_t *pDisabledValidationFeatures;
+} VkValidationFeaturesEXT;
 
 typedef struct {
 	uint32_t sType;
