@@ -76,14 +76,16 @@ func goList(t *testing.T, arguments ...string) []string {
 	return strings.FieldsFunc(string(output), func(r rune) bool { return r == '\n' })
 }
 
-// exported lists the features of every package that another module can import.
+// exported lists the features of every package that another module can import. Those under integrations are left out:
+// they are parts of libraries whose interface is in C or Python.
 func exported(t *testing.T) (lines []string) {
 	t.Helper()
 	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(goList(t, "-export", "-f", "{{.Export}}", path)[0])
 	})
-	for _, path := range goList(t, "-e", "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "twofold/...") {
-		if strings.Contains(path, "/internal/") {
+	const libraries = `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`
+	for _, path := range goList(t, "-e", "-f", libraries, "twofold/...") {
+		if strings.Contains(path, "/internal/") || strings.HasPrefix(path, "twofold/integrations/") {
 			continue
 		}
 		pkg, err := compiled.Import(path)
