@@ -102,10 +102,16 @@ func (t *tiffPixels) copyStrips(fields tiffdir.Directory) (file []byte, whole bo
 			file[i] = bits.Reverse8(b)
 		}
 	}
-	offsetsTag, countsTag := tiffdir.StripOffsets, tiffdir.StripByteCounts
-	if fields.Has(tiffdir.TileWidth) {
-		offsetsTag, countsTag = tiffdir.TileOffsets, tiffdir.TileByteCounts
-	}
-	fields[offsetsTag], fields[countsTag] = tiffdir.Longs(offsets...), tiffdir.Longs(counts[:len(offsets)]...)
+	offsetsTag, countsTag := placeTags(fields)
+	fields[offsetsTag] = tiffdir.Longs(offsets...)
+	fields[countsTag] = tiffdir.Longs(counts[:len(offsets)]...)
 	return file, whole, nil
+}
+
+// placeTags returns the tags that should say where a page's strips or tiles lie, and how long they are.
+func placeTags(fields tiffdir.Directory) (offsets, counts tiffdir.Tag) {
+	if fields.Has(tiffdir.TileWidth) {
+		return tiffdir.TileOffsets, tiffdir.TileByteCounts
+	}
+	return tiffdir.StripOffsets, tiffdir.StripByteCounts
 }

@@ -60,7 +60,8 @@ func newTIFFPixels(s source, file *tiffdir.File, fields tiffdir.Directory, p *pa
 	t.findAlpha(s.SeparateAlpha)
 	p.grey = t.photometric == tiffWhiteIsZero || t.photometric == tiffGrey
 	p.deep = t.bits > 8 || t.photometric == tiffLab
-	if t.inks = p.takeInkProfile(); t.photometric == tiffLab {
+	t.inks = p.takeInkProfile()
+	if t.photometric == tiffLab {
 		p.profile = nil // it becomes sRGB
 	}
 	return t, nil
@@ -78,6 +79,9 @@ func (t *tiffPixels) check() error {
 		return unsupportedError("its colours are a sensor's, logarithmic or of an unknown kind")
 	case t.photometric == tiffCMYK && (t.fields.Int(tiffdir.InkSet, cmykInks) != cmykInks || t.samples < t.colours):
 		return unsupportedError("its inks are not CMYK")
+	case t.photometric == tiffYCbCr && t.compression != tiffJPEG && t.compression != tiffOldJPEG:
+		// Go's library refuses these, and libvips does so too or takes their samples for RGB.
+		return unsupportedError("its colours are YCbCr without JPEG compression")
 	case t.samples < t.colours || t.samples > mostSamples || t.bits < 1 || t.bits > 64:
 		return errors.New("it has an impossible number of samples or bits")
 	case slices.ContainsFunc(depths[:min(len(depths), t.samples)], func(depth int) bool { return depth != t.bits }):
@@ -104,13 +108,46 @@ func (t *tiffPixels) findAlpha(separate bool) {
 	}
 }
 
+// planes returns 1 if the samples of a pixel lie together.
+func (t *tiffPixels) planes() int {
+	const together = 1
+	if t.fields.Int(tiffdir.Planar, together) == together {
+		return 1
+	}
+	return t.samples
+}
+
+type pixelKind struct{ photometric, samples int }
+
+// depthsInGo holds the bits a sample that Go's library reads.
+var depthsInGo = map[pixelKind][]int{
+	{tiffWhiteIsZero, 1}: {1, 8, 16},
+	{tiffGrey, 1}:        {1, 8, 16},
+	{tiffPalette, 1}:     {1, 8},
+	{tiffRGB, 3}:         {8, 16},
+	{tiffRGB, 4}:         {8, 16},
+	{tiffCMYK, 4}:        {8},
+	{tiffYCbCr, 3}:       {8},
+}
+
+var magickTIFFLoader = &vips.Loader{Operation: "magickload", Extension: "tif"}
+
+func strictTIFFLoader() *vips.Loader {
+	return &vips.Loader{
+		Operation: "tiffload",
+		Extension: "tif",
+		Options:   []string{"--fail-on", "warning"},
+		FailsOn:   []string{"Premature end of JPEG file", "Corrupt JPEG data"},
+	}
+}
+
 // loader returns the operation of libvips for this kind, or nil for the plain kinds that Go's library reads rightly.
 func (t *tiffPixels) loader() *vips.Loader {
-	const unsigned, float, horizontal, together = 1, 3, 2, 1
-	format := t.fields.Int(tiffdir.SampleFormat, unsigned)
+	const horizontal = 2
+	format := t.fields.Int(tiffdir.SampleFormat, tiffUnsigned)
 	predictor := t.fields.Int(tiffdir.Predictor, 1)
-	inPlanes := t.samples > 1 && t.fields.Int(tiffdir.Planar, together) != together
-	isPlain := format == unsigned && !inPlanes
+	inPlanes := t.planes() > 1
+	isPlain := format == tiffUnsigned && !inPlanes
 	switch t.compression {
 	case tiffPlain, tiffPackBits:
 	case tiffLZW, tiffDeflate, tiffOldDeflate:
@@ -122,22 +159,17 @@ func (t *tiffPixels) loader() *vips.Loader {
 	default:
 		isPlain = false
 	}
-	depths := map[[2]int][]int{
-		{tiffWhiteIsZero, 1}: {1, 8, 16}, {tiffGrey, 1}: {1, 8, 16}, {tiffPalette, 1}: {1, 8},
-		{tiffRGB, 3}: {8, 16}, {tiffRGB, 4}: {8, 16}, {tiffCMYK, 4}: {8}, {tiffYCbCr, 3}: {8},
-	}
-	if isPlain && slices.Contains(depths[[2]int{t.photometric, t.samples}], t.bits) {
+	if isPlain && slices.Contains(depthsInGo[pixelKind{t.photometric, t.samples}], t.bits) {
 		return nil
 	}
-	// libvips's own loader takes whole bytes, and fewer bits for one sample alone. Older ones refuse tiles in planes,
-	// and give plain YCbCr as it is stored.
-	isOdd := t.bits%8 != 0 && (t.samples > 1 || 8%t.bits != 0) || t.bits == 24 || format == float && t.bits < 32
-	isJPEG := t.compression == tiffJPEG || t.compression == tiffOldJPEG
-	if isOdd || inPlanes && t.fields.Has(tiffdir.TileWidth) || t.photometric == tiffYCbCr && !isJPEG {
-		return &vips.Loader{Operation: "magickload", Extension: "tif"}
+	// libvips's own loader takes whole bytes, and fewer bits for one sample alone. Older ones refuse tiles in planes.
+	isOdd := t.bits%8 != 0 && (t.samples > 1 || 8%t.bits != 0) || t.bits == 24 || format == tiffFloat && t.bits < 32
+	if isOdd || inPlanes && t.fields.Has(tiffdir.TileWidth) {
+		return magickTIFFLoader
 	}
-	options := []string{"--fail-on", "warning"}
-	return &vips.Loader{Operation: "tiffload", Extension: "tif", Options: options, ToSRGB: t.photometric == tiffLab}
+	loader := strictTIFFLoader()
+	loader.ToSRGB = t.photometric == tiffLab
+	return loader
 }
 
 // hasOldLZW reports whether the codes are packed from the lowest bit on, as they were before TIFF 5.
@@ -206,6 +238,11 @@ func (t *tiffPixels) decodeInGo(file []byte) (raster.Raster, error) {
 }
 
 func (t *tiffPixels) decodeWithVips(ctx context.Context, loader *vips.Loader, file []byte) (raster.Raster, error) {
+	if loader == magickTIFFLoader || t.compression == tiffPlain {
+		if err := t.verifyStrips(ctx, file); err != nil {
+			return raster.Raster{}, err
+		}
+	}
 	img, err := loader.Load(ctx, file)
 	if err != nil {
 		return raster.Raster{}, err

@@ -36,6 +36,15 @@ const (
 	tiffDeflate    = 8
 	tiffPackBits   = 32773
 	tiffOldDeflate = 32946
+	tiffLZMA       = 34925
+	tiffZstd       = 50000
+)
+
+// The values of the tag SampleFormat.
+const (
+	tiffUnsigned = 1
+	tiffSigned   = 2
+	tiffFloat    = 3
 )
 
 // The values of the tag ExtraSamples.

@@ -58,7 +58,7 @@ var tiffKinds = []tiffKind{
 	{options: floatTIFF + "-depth 16", needsVips: true, largest: 1},
 	{options: floatTIFF + "-depth 32 " + fade + "-define tiff:alpha=associated", needsVips: true, largest: 1},
 	{options: "-colorspace CMYK " + fade, needsVips: true, largest: 1.5},
-	{options: "-colorspace Lab", needsVips: true, largest: 30}, // at the gamut's edge,
+	{options: "-colorspace Lab", needsVips: true, largest: 30}, // at the gamut's edge
 }
 
 func TestTIFFKinds(t *testing.T) {
@@ -96,6 +96,45 @@ func TestTIFFThatHasLostPixelsIsRefused(t *testing.T) {
 	}
 }
 
+func TestTIFFWithAShortStripIsRefused(t *testing.T) {
+	const planes, strips = "-interlace plane ", "-define tiff:rows-per-strip=8 "
+	for _, kind := range []string{
+		// These go to libvips's own loader,
+		"-compress jpeg",
+		planes + "-compress zip",
+		planes + strips + "-compress none",
+		// and these to ImageMagick's.
+		planes + tiles + "-compress none",
+		"-depth 12 -compress lzw " + strips,
+		"-depth 12 -compress rle " + tiles,
+		"-depth 12 -compress zstd " + planes + strips,
+		floatTIFF + "-depth 16",
+		planes + tiles + "-compress zip",
+		planes + tiles + "-compress jpeg",
+	} {
+		file := made(t, kind+" tiff:-")
+		if err := decodeAll(file, math.MaxInt64); err != nil {
+			t.Errorf("%s, whole: %v", kind, err)
+		}
+		opened, _ := tiffdir.Open(file)
+		fields, _, _ := opened.Directory(opened.First)
+		_, countsTag := placeTags(fields)
+		counts := fields[countsTag].Ints()
+		counts[len(counts)-1] /= 2
+		short := withFields(t, file, tiffdir.Directory{countsTag: tiffdir.Longs(counts...)})
+		if err := decodeAll(short, math.MaxInt64); !errors.Is(err, ErrDamaged) {
+			t.Errorf("%s, with half of its last strip: %v", kind, err)
+		}
+	}
+}
+
+func TestYCbCrWithoutJPEGIsRefusedByName(t *testing.T) {
+	err := decodeAll(made(t, "-colorspace YCbCr -compress zstd tiff:-"), math.MaxInt64)
+	if !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), "YCbCr") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestChannelThatIsNoAlphaIsDroppedUnlessAskedFor(t *testing.T) {
 	for _, colour := range []string{"", "-depth 16 ", grey} {
 		file := made(t, colour+fade+"-define tiff:alpha=unspecified tiff:-")
@@ -120,14 +159,13 @@ func samplesTIFF(format int, samples any, count int) []byte {
 }
 
 func TestMeasurementsAreKeptOrRefused(t *testing.T) {
-	const signed, float = 2, 3
 	for warning, c := range map[string]struct {
 		file []byte
 		want []uint16
 	}{
-		"middle grey": {samplesTIFF(signed, []int16{-32768, 0, 5}, 3), []uint16{0, 32768, 32773}},
-		"clipped":     {samplesTIFF(float, []float32{0, 0.5, 7}, 3), []uint16{0, 32768, 65535}},
-		"":            {samplesTIFF(signed, []int32{0, 9, 65535}, 3), []uint16{0, 9, 65535}},
+		"middle grey": {samplesTIFF(tiffSigned, []int16{-32768, 0, 5}, 3), []uint16{0, 32768, 32773}},
+		"clipped":     {samplesTIFF(tiffFloat, []float32{0, 0.5, 7}, 3), []uint16{0, 32768, 65535}},
+		"":            {samplesTIFF(tiffSigned, []int32{0, 9, 65535}, 3), []uint16{0, 9, 65535}},
 	} {
 		file, warnings := write(t, read(t, c.file), PNG)
 		got := pixels(t, read(t, file))
@@ -137,7 +175,7 @@ func TestMeasurementsAreKeptOrRefused(t *testing.T) {
 			}
 		}
 	}
-	if err := decodeAll(samplesTIFF(float, []float32{0, 120, 255}, 3), 3); !errors.Is(err, ErrUnsupported) {
+	if err := decodeAll(samplesTIFF(tiffFloat, []float32{0, 120, 255}, 3), 3); !errors.Is(err, ErrUnsupported) {
 		t.Errorf("heights in metres gave %v", err)
 	}
 }
