@@ -116,12 +116,13 @@ func New(f Format, size image.Point) Frame {
 	return Packed(f, size, make([]byte, PackedBytes(f, size)))
 }
 
-// Packed views memory as a frame in the arena's layout: plane after plane, each row padded to four bytes.
+// Packed views memory as a frame in the layout that shaders use: plane after plane, each row padded to four bytes.
 func Packed(f Format, size image.Point, memory []byte) Frame {
 	fr := Frame{Format: f, Size: size}
 	for p := range f.Planes() {
 		stride, bytes := f.packedPlane(p, size)
-		fr.Planes[p], memory = Plane{memory[:bytes], stride}, memory[bytes:]
+		fr.Planes[p] = Plane{Pix: memory[:bytes], Stride: stride}
+		memory = memory[bytes:]
 	}
 	return fr
 }

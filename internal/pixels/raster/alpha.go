@@ -126,7 +126,7 @@ func (r Raster) Settle(src Raster, wrap bool) {
 	EachRow(r.Size.Y, func(y int) {
 		from, to := src.Row(y/2), r.Row(y)
 		for x := range r.Size.X {
-			want := Get(from, x/2*4+Alpha, r.Bytes)
+			want := Get(from, 4*(x/2)+Alpha, r.Bytes)
 			ripples := (want == 0 || want == white) && Get(to, 4*x+Alpha, r.Bytes) != want
 			if ripples && src.isLevel(image.Pt(x/2, y/2), wrap) {
 				Set(to, 4*x+Alpha, r.Bytes, want)

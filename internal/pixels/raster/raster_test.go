@@ -25,8 +25,11 @@ type foreign struct{ image.Image }
 func TestEveryKindOfImageKeepsItsColours(t *testing.T) {
 	whole, part := image.Rect(0, 0, 12, 9), image.Rect(3, 1, 10, 8)
 	palette := color.Palette{color.NRGBA{250, 120, 7, 1}, color.Gray{77}, color.Transparent}
-	paletted, cmyk, grey16 := image.NewPaletted(whole, palette), image.NewCMYK(whole), image.NewGray16(whole)
-	nrgba, nrgba64 := image.NewNRGBA(whole), image.NewNRGBA64(whole)
+	paletted := image.NewPaletted(whole, palette)
+	cmyk := image.NewCMYK(whole)
+	grey16 := image.NewGray16(whole)
+	nrgba := image.NewNRGBA(whole)
+	nrgba64 := image.NewNRGBA64(whole)
 	lossy := image.NewNYCbCrA(whole, image.YCbCrSubsampleRatio420)
 	noise(paletted.Pix, cmyk.Pix, grey16.Pix, nrgba.Pix, nrgba64.Pix, lossy.Y, lossy.Cb, lossy.Cr, lossy.A)
 	for i := range paletted.Pix {
@@ -128,7 +131,8 @@ func TestSettleTouchesOnlyLevelSurroundings(t *testing.T) {
 func TestAChannelGoesThroughTilesAndBack(t *testing.T) {
 	src := Raster{Channels: 4, Bytes: 2}.Blank(image.Pt(5, 4))
 	noise(src.Pix)
-	c, area := Channel{src, src.Blank(src.Size), Alpha}, image.Rect(1, 2, 4, 4)
+	c := Channel{Src: src, Dst: src.Blank(src.Size), Index: Alpha}
+	area := image.Rect(1, 2, 4, 4)
 	tile := frame.New(frame.RGBA16, area.Size())
 	c.Load(tile, area.Min)
 	if pixel := tile.Row(0, 0)[:6]; !bytes.Equal(pixel, bytes.Repeat(src.Row(2)[14:16], 3)) {

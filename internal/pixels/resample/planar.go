@@ -9,7 +9,11 @@ import (
 	"twofold/internal/pixels/ycbcr"
 )
 
-var lattices = [...]lattice{ycbcr.Full: everyPixel, ycbcr.Cosited: {2, 1}, ycbcr.Centred: {2, 2}}
+var lattices = [...]lattice{
+	ycbcr.Full:    everyPixel,
+	ycbcr.Cosited: {step: 2, offset: 1},
+	ycbcr.Centred: {step: 2, offset: 2},
+}
 
 // Planar resizes YCbCr frames of one format and size. Chroma keeps its siting. An axis that shrinks is reduced as a
 // picture is, and one that grows is stretched, which is meant for small factors.
@@ -79,7 +83,8 @@ func newColumnSums(src frame.Frame, plane int) *columnSums {
 	width := src.Format.PlaneRect(plane, src.Bounds()).Dx()
 	c := &columnSums{src: src, plane: plane, sums: make([]int32, width), above: make([]int32, width)}
 	for i := range c.rows {
-		c.rows[i], c.numbers[i] = make([]int32, width), -1
+		c.rows[i] = make([]int32, width)
+		c.numbers[i] = -1
 	}
 	return c
 }
@@ -118,7 +123,8 @@ func (c *columnSums) sum(down axis, y int) []int32 {
 func (a axis) filterRow(row, sums []int32) {
 	const shift = 2 * weightBits
 	for x := range a.filters {
-		f, sum := &a.filters[x], int64(0)
+		f := &a.filters[x]
+		var sum int64
 		if a.stretches {
 			sum = stretchAt(f, sums, a.level<<weightBits)
 		} else {

@@ -1,7 +1,5 @@
 package resample
 
-import "twofold/internal/pixels/frame"
-
 // A stretch takes the place of a last doubling by the network of which little would be kept. It comes nearest to that
 // with a kernel that sharpens a little, and with most of its overshoot taken back.
 const (
@@ -40,10 +38,7 @@ func (l lattice) stretchFilterAt(i, from, to int, wrap bool) filter {
 	var total int64
 	for k := range weights {
 		j := before - nearTap + k
-		f.inputs[k] = int32(frame.Mirror(j, n))
-		if wrap {
-			f.inputs[k] = int32((j%n + n) % n)
-		}
+		f.inputs[k] = inside(j, n, wrap)
 		distance := max(l.place(j)*to-centre, centre-l.place(j)*to)
 		weights[k] = stretchWeight(int64(distance) << 16 / int64(spacing))
 		total += weights[k]

@@ -18,7 +18,10 @@ type filter struct {
 	weights []int32 // they add up to exactly 1<<weightBits
 }
 
-// catmullRom returns the kernel at a distance from 0 to 2, both in units of 2^-16.
+// catmullRom returns the kernel at a distance from 0 to 2, both in units of 2^-16:
+//
+//	( 3 t³ - 5 t²       + 2) / 2   up to 1
+//	(  -t³ + 5 t² - 8 t + 4) / 2   from there on
 func catmullRom(t int64) int64 {
 	const one = 1 << 16
 	if t < one {
@@ -30,7 +33,15 @@ func catmullRom(t int64) int64 {
 // lattice places the samples along an axis: one for each step pixels, the first offset half pixels from the edge.
 type lattice struct{ step, offset int }
 
-var everyPixel = lattice{1, 1}
+var everyPixel = lattice{step: 1, offset: 1}
+
+// inside brings sample j of n into the picture.
+func inside(j, n int, wrap bool) int32 {
+	if wrap {
+		return int32((j%n + n) % n)
+	}
+	return int32(frame.Mirror(j, n))
+}
 
 // place returns where sample i lies, in half pixels.
 func (l lattice) place(i int) int { return 2*l.step*i + l.offset }
@@ -47,17 +58,14 @@ func (l lattice) filterAt(i, from, to int, wrap bool, reuse filter) filter {
 	spacing := 2 * l.step * from // of the output samples; the kernel reaches twice as far
 	n := l.count(from)
 	var total int64
-	for j := (centre-2*spacing)/(2*l.step*to) - 1; l.place(j)*to < centre+2*spacing; j++ {
+	first := (centre-2*spacing)/(2*l.step*to) - 1
+	for j := first; l.place(j)*to < centre+2*spacing; j++ {
 		distance := max(l.place(j)*to-centre, centre-l.place(j)*to)
 		if distance >= 2*spacing {
 			continue
 		}
-		input := frame.Mirror(j, n)
-		if wrap {
-			input = (j%n + n) % n
-		}
 		weight := catmullRom(int64(distance) << 16 / int64(spacing))
-		f.inputs = append(f.inputs, int32(input))
+		f.inputs = append(f.inputs, inside(j, n, wrap))
 		f.weights = append(f.weights, int32(weight))
 		total += weight
 	}

@@ -26,9 +26,12 @@ func reduced(t *testing.T, src raster.Raster, size image.Point, wrap bool) raste
 
 // textbook returns each input's weight in output i, by Keys' formula with a = -0.5 in floating point.
 func textbook(i, from, to int, wrap bool) []float64 {
-	weights, scale, total := make([]float64, from), float64(from)/float64(to), 0.0
+	weights := make([]float64, from)
+	scale := float64(from) / float64(to)
+	var total float64
 	for j := -2 * from; j < 3*from; j++ {
-		x, w := math.Abs((float64(j)+.5)/scale-float64(i)-.5), 0.0
+		x := math.Abs((float64(j)+.5)/scale - float64(i) - .5)
+		var w float64
 		if x < 1 {
 			w = (1.5*x-2.5)*x*x + 1
 		} else if x < 2 {
@@ -38,7 +41,8 @@ func textbook(i, from, to int, wrap bool) []float64 {
 		if wrap {
 			input = (j + 2*from) % from
 		}
-		weights[input], total = weights[input]+w, total+w
+		weights[input] += w
+		total += w
 	}
 	for j := range weights {
 		weights[j] /= total
@@ -49,7 +53,8 @@ func textbook(i, from, to int, wrap bool) []float64 {
 func TestReduceIsCatmullRomWeightedByOpacity(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 80 {
-		src, wrap := kinds[round%4].Blank(image.Pt(1+random.IntN(20), 1+random.IntN(20))), round/4%2 == 1
+		src := kinds[round%4].Blank(image.Pt(1+random.IntN(20), 1+random.IntN(20)))
+		wrap := round/4%2 == 1
 		white := src.White()
 		for i := range len(src.Pix) / src.Bytes {
 			v := random.IntN(white + 1)
@@ -69,9 +74,11 @@ func TestReduceIsCatmullRomWeightedByOpacity(t *testing.T) {
 				if src.Channels == 4 && c != raster.Alpha {
 					w *= float64(raster.Get(src.Pix, 4*p+raster.Alpha, src.Bytes))
 				}
-				sum, total = sum+w*float64(raster.Get(src.Pix, p*src.Channels+c, src.Bytes)), total+w
+				sum += w * float64(raster.Get(src.Pix, p*src.Channels+c, src.Bytes))
+				total += w
 			}
-			got, want := float64(raster.Get(dst.Pix, i, dst.Bytes)), min(max(sum/total, 0), float64(white))
+			got := float64(raster.Get(dst.Pix, i, dst.Bytes))
+			want := min(max(sum/total, 0), float64(white))
 			if !(math.Abs(got-want) <= .5+float64(white)/4096) {
 				t.Fatalf("round %d, %v to %v: sample %d is %.0f, want %.1f", round, src.Size, dst.Size, i, got, want)
 			}

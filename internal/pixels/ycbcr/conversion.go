@@ -41,33 +41,51 @@ type Coefficients struct {
 }
 
 // lumaWeights holds the shares of red and blue in ten-thousandths, from the ITU-R recommendations.
-var lumaWeights = [...][2]int64{frame.BT709: {2126, 722}, frame.BT601: {2990, 1140}, frame.BT2020: {2627, 593}}
+var lumaWeights = [...]struct{ red, blue int64 }{
+	frame.BT709:  {2126, 722},
+	frame.BT601:  {2990, 1140},
+	frame.BT2020: {2627, 593},
+}
 
 // NewConversion works out the numbers for a YCbCr format.
 func NewConversion(f frame.Format) Conversion {
+	across, down := samplings(f)
+	return Conversion{Depth: int32(f.Depth), Across: across, Down: down, Coefficients: coefficients(f)}
+}
+
+// coefficients puts these into fixed point, where r, g and b are the luma weights:
+//
+//	Y  = r R + g G + b B
+//	Cb = (B - Y) / (2 (1 - b))
+//	Cr = (R - Y) / (2 (1 - r))
+func coefficients(f frame.Format) Coefficients {
 	const one, white = 10000, 0xffff
-	c := Conversion{Depth: int32(f.Depth)}
-	c.Black = 16 << 8
-	c.Across, c.Down = samplings(f)
-	luma, chroma := int64(219<<8), int64(224<<8) // the distances between the nominal ends
+	c := Coefficients{Black: 16 << 8}
+	lumaSpan, chromaSpan := int64(219<<8), int64(224<<8) // the distances between the nominal ends
 	if f.FullRange {
-		luma = (1<<f.Depth - 1) << (16 - f.Depth)
-		c.Black, chroma = 0, luma
+		c.Black = 0
+		lumaSpan = (1<<f.Depth - 1) << (16 - f.Depth)
+		chromaSpan = lumaSpan
 	}
-	r, b := lumaWeights[f.Matrix][0], lumaWeights[f.Matrix][1]
+	r, b := lumaWeights[f.Matrix].red, lumaWeights[f.Matrix].blue
 	g := one - r - b
 	rounded := func(num, den int64) int32 { return int32((num + den/2) / den) }
 
-	toRGB := func(num, den int64) int32 { return rounded(num*white<<toRGBBits, den*chroma) }
-	c.Gain = rounded(white<<toRGBBits, luma)
-	c.CrToR, c.CbToB = toRGB(2*(one-r), one), toRGB(2*(one-b), one)
-	c.CrToG, c.CbToG = -toRGB(2*(one-r)*r, one*g), -toRGB(2*(one-b)*b, one*g)
+	toRGB := func(span, num, den int64) int32 { return rounded(num*white<<toRGBBits, den*span) }
+	c.Gain = toRGB(lumaSpan, 1, 1)
+	c.CrToR = toRGB(chromaSpan, 2*(one-r), one)
+	c.CbToG = -toRGB(chromaSpan, 2*(one-b)*b, one*g)
+	c.CrToG = -toRGB(chromaSpan, 2*(one-r)*r, one*g)
+	c.CbToB = toRGB(chromaSpan, 2*(one-b), one)
 
 	fromRGB := func(span, num, den int64) int32 { return rounded(span*num<<fromRGBBits, den*white) }
-	c.RToY, c.BToY = fromRGB(luma, r, one), fromRGB(luma, b, one)
-	c.GToY = fromRGB(luma, 1, 1) - c.RToY - c.BToY
-	c.BToCb, c.RToCb = fromRGB(chroma, 1, 2), -fromRGB(chroma, r, 2*(one-b))
-	c.RToCr, c.BToCr = c.BToCb, -fromRGB(chroma, b, 2*(one-r))
+	c.RToY = fromRGB(lumaSpan, r, one)
+	c.BToY = fromRGB(lumaSpan, b, one)
+	c.GToY = fromRGB(lumaSpan, 1, 1) - c.RToY - c.BToY // Green takes what rounding leaves, so that grey is exact.
+	c.RToCb = -fromRGB(chromaSpan, r, 2*(one-b))
+	c.BToCb = fromRGB(chromaSpan, 1, 2)
+	c.RToCr = fromRGB(chromaSpan, 1, 2)
+	c.BToCr = -fromRGB(chromaSpan, b, 2*(one-r))
 	return c
 }
 
@@ -101,6 +119,9 @@ func (c *Conversion) luma(r, g, b int32) int32 {
 
 func (c *Conversion) chroma(r, g, b int32) (cb, cr int32) {
 	const half = 1 << (fromRGBBits - 1)
-	r, b = r-g, b-g
-	return (c.RToCb*r + c.BToCb*b + half) >> fromRGBBits, (c.RToCr*r + c.BToCr*b + half) >> fromRGBBits
+	r -= g
+	b -= g
+	cb = (c.RToCb*r + c.BToCb*b + half) >> fromRGBBits
+	cr = (c.RToCr*r + c.BToCr*b + half) >> fromRGBBits
+	return cb, cr
 }

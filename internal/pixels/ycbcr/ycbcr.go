@@ -12,8 +12,7 @@ import (
 	"twofold/internal/pixels/frame"
 )
 
-// Unpack computes the rows [first, end) of rgb and of the remainders, which are both frame.RGBA16, from src. A pixel of
-// remainders is four little-endian signed 16-bit numbers: those of Y, Cb and Cr, and zero.
+// Unpack computes the rows [first, end) of rgb and of the remainders, which are both frame.RGBA16, from src.
 func Unpack(rgb, remainders, src frame.Frame, first, end int) {
 	c := NewConversion(src.Format)
 	for y := first; y < end; y++ {
@@ -33,8 +32,24 @@ func Pack(dst, rgb, remainders frame.Frame, first, end int) {
 	}
 }
 
-// pixelBytes is the size of a pixel of RGB, and of its remainders.
+// pixelBytes is the size of a pixel of RGB, and of its remainders:
+//
+//	byte         0    2    4    6
+//	RGB         | R  | G  | B  | ffff |   unsigned, big-endian
+//	remainders  | Y  | Cb | Cr | 0    |   signed, little-endian
 const pixelBytes = 8
+
+func setColour(row []byte, x int, r, g, b int32) {
+	binary.BigEndian.PutUint64(row[pixelBytes*x:], uint64(r)<<48|uint64(g)<<32|uint64(b)<<16|0xffff)
+}
+
+func setRemainders(row []byte, x int, y, cb, cr int32) {
+	binary.LittleEndian.PutUint64(row[pixelBytes*x:], uint64(uint16(y))|uint64(uint16(cb))<<16|uint64(uint16(cr))<<32)
+}
+
+func remainderAt(row []byte, plane, x int) int32 {
+	return int32(int16(binary.LittleEndian.Uint16(row[pixelBytes*x+2*plane:])))
+}
 
 func colourAt(row []byte, x int) (r, g, b int32) {
 	v := binary.BigEndian.Uint64(row[pixelBytes*x:])

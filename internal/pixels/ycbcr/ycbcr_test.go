@@ -2,6 +2,7 @@ package ycbcr
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -14,10 +15,13 @@ import (
 func formats() (all []frame.Format) {
 	for _, layout := range []frame.Layout{frame.YCbCr420, frame.YCbCr422, frame.YCbCr444} {
 		for _, depth := range []int{8, 10, 16} {
-			for i := range 18 {
-				all = append(all, frame.Format{
-					Layout: layout, Depth: depth, Matrix: frame.Matrix(i % 3), Siting: frame.Siting(i / 3 % 3), FullRange: i >= 9,
-				})
+			for _, matrix := range []frame.Matrix{frame.BT709, frame.BT601, frame.BT2020} {
+				for _, siting := range []frame.Siting{frame.Left, frame.Center, frame.TopLeft} {
+					narrow := frame.Format{Layout: layout, Depth: depth, Matrix: matrix, Siting: siting}
+					full := narrow
+					full.FullRange = true
+					all = append(all, narrow, full)
+				}
 			}
 		}
 	}
@@ -55,18 +59,21 @@ func (r *rig) run(sample func(plane, x, y int) int) frame.Frame {
 	src := r.src
 	eachSample(src, func(p, x, y int) { r.store(src.Row(p, y), x, int32(sample(p, x, y))<<(20-r.Depth)) })
 	r.unpack()
-	small, large := r.small, r.large
+	enlarge(r.large, r.small)
+	r.pack(0, r.large.Size.Y)
+	return r.dst
+}
+
+func enlarge(large, small frame.Frame) {
 	eachSample(large, func(_, x, y int) {
-		x0, x1 := between(x, small.Size.X, Full)
-		y0, y1 := between(y, small.Size.Y, Full)
-		for c := 0; c < 6; c += 2 {
-			at := func(x, y int) int { return int(small.Row(0, y)[8*x+c])<<8 | int(small.Row(0, y)[8*x+c+1]) }
-			v := (9*at(x0, y0) + 3*at(x1, y0) + 3*at(x0, y1) + at(x1, y1) + 8) >> 4
-			large.Row(0, y)[8*x+c], large.Row(0, y)[8*x+c+1] = byte(v>>8), byte(v)
+		nearX, farX := between(x, small.Size.X, Full)
+		nearY, farY := between(y, small.Size.Y, Full)
+		for c := range 3 {
+			at := func(x, y int) int { return int(binary.BigEndian.Uint16(small.Row(0, y)[pixelBytes*x+2*c:])) }
+			sixteenths := 9*at(nearX, nearY) + 3*at(farX, nearY) + 3*at(nearX, farY) + at(farX, farY)
+			binary.BigEndian.PutUint16(large.Row(0, y)[pixelBytes*x+2*c:], uint16((sixteenths+8)/16))
 		}
 	})
-	r.pack(0, large.Size.Y)
-	return r.dst
 }
 
 func (r *rig) code(f frame.Frame, plane, x, y int) int {
@@ -82,17 +89,25 @@ func eachSample(f frame.Frame, visit func(plane, x, y int)) {
 	}
 }
 
+// someCodes returns the corners, edges and faces of the box of codes up to top, a ramp of greys, and some at random.
+func someCodes(top int, random *rand.Rand) (all [][3]int) {
+	for i := range 27 {
+		all = append(all, [3]int{i % 3 * top / 2, i / 3 % 3 * top / 2, i / 9 * top / 2})
+	}
+	for i := range 256 {
+		all = append(all, [3]int{i * top / 255, top/2 + 1, top/2 + 1})
+	}
+	for range 100 {
+		all = append(all, [3]int{random.IntN(top + 1), random.IntN(top + 1), random.IntN(top + 1)})
+	}
+	return all
+}
+
 func TestEveryFlatColourKeepsItsCode(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, f := range formats() {
-		r, top := newRig(f, image.Pt(3, 1)), 1<<f.Depth-1
-		for i := range 27 + 256 + 100 {
-			colour := [3]int{random.IntN(top + 1), random.IntN(top + 1), random.IntN(top + 1)}
-			if i < 27 { // the corners, edges and faces of the box of codes
-				colour = [3]int{i % 3 * top / 2, i / 3 % 3 * top / 2, i / 9 * top / 2}
-			} else if i < 27+256 {
-				colour = [3]int{(i - 27) * top / 255, top/2 + 1, top/2 + 1}
-			}
+		r := newRig(f, image.Pt(3, 1))
+		for _, colour := range someCodes(1<<f.Depth-1, random) {
 			out := r.run(func(p, _, _ int) int { return colour[p] })
 			eachSample(out, func(p, x, y int) {
 				if got := r.code(out, p, x, y); got != colour[p] {
@@ -104,20 +119,29 @@ func TestEveryFlatColourKeepsItsCode(t *testing.T) {
 }
 
 func TestTheNetworkSeesTrueRGB(t *testing.T) {
-	weights := map[frame.Matrix][2]float64{frame.BT601: {.299, .114}, frame.BT709: {.2126, .0722}, frame.BT2020: {.2627, .0593}}
+	weights := map[frame.Matrix]struct{ red, blue float64 }{
+		frame.BT601:  {.299, .114},
+		frame.BT709:  {.2126, .0722},
+		frame.BT2020: {.2627, .0593},
+	}
 	for _, f := range formats() {
-		r, kr, kb := newRig(f, image.Pt(1, 1)), weights[f.Matrix][0], weights[f.Matrix][1]
+		r := newRig(f, image.Pt(1, 1))
+		kr, kb := weights[f.Matrix].red, weights[f.Matrix].blue
 		unit := float64(int(1) << (f.Depth - 8))
 		black, lumaSpan, chromaSpan := 16*unit, 219*unit, 224*unit
 		if f.FullRange {
 			black, lumaSpan, chromaSpan = 0, 256*unit-1, 256*unit-1
 		}
 		codes := [3]float64{130 * unit, 100 * unit, 170 * unit}
-		y, cb, cr := (codes[0]-black)/lumaSpan, (codes[1]-128*unit)/chromaSpan, (codes[2]-128*unit)/chromaSpan
-		red, blue := y+2*(1-kr)*cr, y+2*(1-kb)*cb
+		y := (codes[0] - black) / lumaSpan
+		cb := (codes[1] - 128*unit) / chromaSpan
+		cr := (codes[2] - 128*unit) / chromaSpan
+		red := y + 2*(1-kr)*cr
+		blue := y + 2*(1-kb)*cb
+		green := (y - kr*red - kb*blue) / (1 - kr - kb)
 		r.run(func(p, _, _ int) int { return int(codes[p]) })
 		gotR, gotG, gotB := colourAt(r.small.Row(0, 0), 0)
-		for c, want := range [3]float64{red, (y - kr*red - kb*blue) / (1 - kr - kb), blue} {
+		for c, want := range [3]float64{red, green, blue} {
 			if got := float64([3]int32{gotR, gotG, gotB}[c]); math.Abs(got-want*0xffff) > 6 {
 				t.Errorf("%+v: primary %d is %.0f, want %.0f", f, c, got, want*0xffff)
 			}
@@ -125,19 +149,25 @@ func TestTheNetworkSeesTrueRGB(t *testing.T) {
 	}
 }
 
+// means returns each plane's mean code.
+func (r *rig) means(f frame.Frame) (means [3]float64) {
+	eachSample(f, func(p, x, y int) {
+		size := f.Format.PlaneRect(p, f.Bounds()).Size()
+		means[p] += float64(r.code(f, p, x, y)) / float64(size.X*size.Y)
+	})
+	return means
+}
+
 func TestNoiseOutsideTheCubeKeepsItsMean(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
+	least := [3]int{190, 180, 20}
 	for _, f := range formats() {
-		r, unit := newRig(f, image.Pt(24, 24)), 1<<(f.Depth-8)
-		var in, out, inCount, outCount [3]float64
-		got := r.run(func(p, _, _ int) int {
-			v := ([3]int{190, 180, 20}[p] + random.IntN(45)) * unit
-			in[p], inCount[p] = in[p]+float64(v), inCount[p]+1
-			return v
-		})
-		eachSample(got, func(p, x, y int) { out[p], outCount[p] = out[p]+float64(r.code(got, p, x, y)), outCount[p]+1 })
+		r := newRig(f, image.Pt(24, 24))
+		unit := 1 << (f.Depth - 8)
+		r.run(func(p, _, _ int) int { return (least[p] + random.IntN(45)) * unit })
+		in, out := r.means(r.src), r.means(r.dst)
 		for p := range in {
-			if shift := (out[p]/outCount[p] - in[p]/inCount[p]) / float64(unit); math.Abs(shift) > 0.3 {
+			if shift := (out[p] - in[p]) / float64(unit); math.Abs(shift) > 0.3 {
 				t.Errorf("%+v: plane %d moved by %.2f levels", f, p, shift)
 			}
 		}

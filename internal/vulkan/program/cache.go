@@ -14,7 +14,9 @@ import (
 const maxCacheBytes = 64 << 20
 
 // diskCache keeps a pipeline cache between runs, behind a checksum, since drivers crash on damaged ones. It only
-// saves time, so nothing that goes wrong with it is an error.
+// saves time, so nothing that goes wrong with it is an error. The file is:
+//
+//	| CRC-32 of the rest, little-endian | the driver's data |
 type diskCache struct {
 	path   string // empty if the user has no cache folder
 	stored int    // the size of the cache in the file
@@ -33,11 +35,15 @@ func (c *diskCache) load() []byte {
 		return nil
 	}
 	file, err := os.ReadFile(c.path)
-	if err != nil || len(file) < 4 || binary.LittleEndian.Uint32(file) != crc32.ChecksumIEEE(file[4:]) {
+	if err != nil || len(file) < crc32.Size {
 		return nil
 	}
-	c.stored = len(file) - 4
-	return file[4:]
+	data := file[crc32.Size:]
+	if binary.LittleEndian.Uint32(file) != crc32.ChecksumIEEE(data) {
+		return nil
+	}
+	c.stored = len(data)
+	return data
 }
 
 // save writes the cache if it has grown.

@@ -26,7 +26,8 @@ func TestCacheSurvivesDamage(t *testing.T) {
 			if got := cache.load(); len(got) > 0 {
 				t.Errorf("%q was read as %q", damaged, got)
 			}
-			if cache.save(data); !bytes.Equal(reload(), data) {
+			cache.save(data)
+			if !bytes.Equal(reload(), data) {
 				t.Errorf("%q was not rebuilt", damaged)
 			}
 		}

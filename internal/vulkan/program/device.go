@@ -35,11 +35,12 @@ func (d *Device) compile(shaders ...kernels.Shader) ([]vk.Pipeline, error) {
 	anyNew := false
 	d.mu.Lock()
 	for i, shader := range shaders {
-		if d.pipelines[shader.Key()] == nil {
-			d.pipelines[shader.Key()] = d.startCompiling(shader)
+		key := shader.Key()
+		if d.pipelines[key] == nil {
+			d.pipelines[key] = d.startCompiling(shader)
 			anyNew = true
 		}
-		wanted[i] = d.pipelines[shader.Key()]
+		wanted[i] = d.pipelines[key]
 	}
 	d.mu.Unlock()
 
@@ -62,7 +63,8 @@ func (d *Device) startCompiling(shader kernels.Shader) *pipeline {
 	p := &pipeline{shader: shader, compiled: make(chan struct{})}
 	go func() {
 		defer close(p.compiled)
-		p.handle, p.err = d.scope.Pipeline(shader.SPIRV(d.Adapter), shader.Specialisation(), int(shader.Constants.Lanes))
+		lanes := int(shader.Constants.Lanes)
+		p.handle, p.err = d.scope.Pipeline(shader.SPIRV(d.Adapter), shader.Specialisation(), lanes)
 		if p.err != nil {
 			// The cause may pass, as a lack of memory does, so the next caller tries again.
 			d.mu.Lock()

@@ -48,9 +48,9 @@ func (s *Sequence) NextPiece(at *Cursor, allowed int64) Piece {
 	count := int(min(max(allowed/perGroup, 1), int64(all.X*all.Y)))
 
 	groups := image.Rectangle{Min: at.group}
-	if at.group.X == 0 && count >= all.X {
+	if at.group.X == 0 && count >= all.X { // whole rows
 		groups.Max = image.Pt(all.X, min(at.group.Y+count/all.X, all.Y))
-	} else {
+	} else { // a part of one row
 		groups.Max = image.Pt(min(at.group.X+count, all.X), at.group.Y+1)
 	}
 	piece := Piece{Stage: at.Stage, Groups: groups, Work: perGroup * int64(groups.Dx()*groups.Dy())}

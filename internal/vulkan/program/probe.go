@@ -7,9 +7,11 @@ import (
 	"twofold/internal/vulkan/vk"
 )
 
-// PrepareProbe compiles a probe, binds it to buffers in a scope, and returns what records it so many times over. There
-// is a timestamp before the first run and after each.
-func (d *Device) PrepareProbe(scope vk.Scope, probe kernels.Probe, arena, weights vk.Buffer) (func(vk.Recorder, int), error) {
+// RecordRuns records a probe so many times over, with a timestamp before the first run and after each.
+type RecordRuns func(commands vk.Recorder, runs int)
+
+// PrepareProbe compiles a probe, and binds it to buffers in a scope.
+func (d *Device) PrepareProbe(scope vk.Scope, probe kernels.Probe, arena, weights vk.Buffer) (RecordRuns, error) {
 	pipelines, err := d.compile(probe.Shader)
 	if err != nil {
 		return nil, err

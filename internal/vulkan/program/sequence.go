@@ -10,7 +10,8 @@ import (
 )
 
 // Resources is the caller's buffers: one for each external resource of the pass, which starts at its first byte, and
-// the parameter block, which kernels.WriteParameters fills. Their contents may change between runs of the same commands.
+// the parameter block, which kernels.WriteParameters fills. Their contents may change between runs of the same
+// commands.
 type Resources struct {
 	Input, Output, Preview vk.Buffer
 	Parameters             vk.Buffer
@@ -27,7 +28,7 @@ type Sequence struct {
 	bindings   map[route]*binding
 }
 
-// route says where a stage reads its pixels and where it writes them: in an external resource, or with nil in the arena.
+// route says where a stage reads its pixels and where it writes them: in an external resource or, if nil, the arena.
 type route struct{ source, target *plan.Resource }
 
 func routeOf(s *plan.Stage) (r route) {
@@ -82,7 +83,13 @@ func (p *Program) newSequence(pass *plan.Pass) (*Sequence, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sequence{Pass: pass, program: p, scope: p.Device.NewScope(), dispatches: dispatches, bindings: map[route]*binding{}}
+	s := &Sequence{
+		Pass:       pass,
+		program:    p,
+		scope:      p.Device.NewScope(),
+		dispatches: dispatches,
+		bindings:   map[route]*binding{},
+	}
 	for i := range pass.Stages {
 		r := routeOf(&pass.Stages[i])
 		if s.bindings[r] != nil {

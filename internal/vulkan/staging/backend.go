@@ -31,12 +31,17 @@ type Backend struct {
 
 // Open makes a back end that runs a model with a variant. Each time that the device has been lost before makes its
 // submissions shorter.
-func Open(ctx context.Context, device *program.Device, variant kernels.Variant, m *model.Model, losses int) (*Backend, error) {
-	compiled, err := program.Compile(ctx, device, variant, m)
+func Open(ctx context.Context, d *program.Device, v kernels.Variant, m *model.Model, losses int) (*Backend, error) {
+	compiled, err := program.Compile(ctx, d, v, m)
 	if err != nil {
 		return nil, Classify(err)
 	}
-	return &Backend{program: compiled, pace: newPace(losses), copier: startCopier(), busy: make(chan struct{}, maxSlots)}, nil
+	return &Backend{
+		program: compiled,
+		pace:    newPace(losses),
+		copier:  startCopier(),
+		busy:    make(chan struct{}, maxSlots),
+	}, nil
 }
 
 // Memory implements backend.Backend. The slots together take at most half of the device's memory.

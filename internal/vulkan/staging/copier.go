@@ -27,7 +27,10 @@ type band struct {
 }
 
 func startCopier() copier {
-	c := copier{make(chan band, maxCopiers*maxSlots), min(runtime.GOMAXPROCS(0), maxCopiers) - 1}
+	c := copier{
+		bands:   make(chan band, maxCopiers*maxSlots),
+		workers: min(runtime.GOMAXPROCS(0), maxCopiers) - 1, // The caller copies a band too.
+	}
 	for range c.workers {
 		go func() {
 			for b := range c.bands {

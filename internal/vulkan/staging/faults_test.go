@@ -28,7 +28,8 @@ type fault struct {
 func (f *fault) fail(call string) vk.Result {
 	f.Lock()
 	defer f.Unlock()
-	if f.countdown--; f.countdown != -1 {
+	f.countdown--
+	if f.countdown != -1 {
 		return vk.Success
 	}
 	f.call = call
@@ -39,9 +40,12 @@ func (f *fault) fail(call string) vk.Result {
 func failEach(t *testing.T, f *fault, attempt func() error, mustMeet ...string) {
 	t.Helper()
 	failed := map[string]bool{}
-	for n := 0; !failed[""]; n++ {
+	for n := 0; !failed[""]; n++ { // until the attempt has fewer calls than n
+		f.countdown = n
+		f.call = ""
+		f.result = vk.OutOfDeviceMemory
 		want := backend.ErrOutOfMemory
-		if f.countdown, f.call, f.result = n, "", vk.OutOfDeviceMemory; n%2 == 1 {
+		if n%2 == 1 {
 			f.result, want = vk.DeviceLost, backend.ErrDeviceLost
 		}
 		err := attempt()

@@ -13,8 +13,9 @@ const (
 	// since a short submission says little about a long one.
 	firstWork = 1 << 25
 	maxGrowth = 16
-	// Each loss of the device divides both by this.
+	// Each loss of the device, up to maxLosses, divides the target and the first work by lossFactor.
 	lossFactor = 4
+	maxLosses  = 3
 )
 
 // pace sizes submissions, in the units of program.Sequence.Work. It is safe for concurrent use.
@@ -27,7 +28,7 @@ type pace struct {
 
 func newPace(losses int) *pace {
 	p := &pace{target: targetTime, allowed: firstWork}
-	for range min(losses, 3) {
+	for range min(losses, maxLosses) {
 		p.target /= lossFactor
 		p.allowed /= lossFactor
 	}

@@ -27,7 +27,8 @@ func TestPixelStagesMatchTheReference(t *testing.T) {
 		// The last two pass the edge of a workgroup of each shader.
 		for _, size := range []image.Point{{1, 1}, {2, 3}, {7, 9}, {34, 4}, {131, 5}} {
 			for _, display := range []bool{false, true} {
-				if err := selfcheck.Compare(t.Context(), b, tiny, plan.Form{Format: f, Display: display}, noise(f, size)); err != nil {
+				form := plan.Form{Format: f, Display: display}
+				if err := selfcheck.Compare(t.Context(), b, tiny, form, noise(f, size)); err != nil {
 					t.Errorf("%v in %+v, with display %v: %v", size, f, display, err)
 				}
 			}

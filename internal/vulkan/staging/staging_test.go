@@ -32,7 +32,8 @@ func TestNewSizesCompileNothingAndStayBounded(t *testing.T) {
 			most = max(most, d.Objects())
 		}
 	}
-	if compiled := seen.count["vkCreateComputePipelines"]; compiled != len(tiny.Layers) || d.Objects() > most || len(b.idle) != 1 {
+	compiled := seen.count["vkCreateComputePipelines"]
+	if compiled != len(tiny.Layers) || d.Objects() > most || len(b.idle) != 1 {
 		t.Errorf("%d pipelines, %d slots, and %d objects after %d", compiled, len(b.idle), d.Objects(), most)
 	}
 }

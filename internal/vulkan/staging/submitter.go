@@ -163,7 +163,8 @@ func (s *submitter) submitInPieces(ctx context.Context, job *backend.Job, upload
 	}
 	clear(job.Times)
 	wait := s.slot.uploaded
-	for at := (program.Cursor{}); at.Stage < len(job.Pass.Stages); wait = 0 {
+	var at program.Cursor
+	for at.Stage < len(job.Pass.Stages) {
 		stage := at.Stage
 		pieces := s.nextPieces(&at, job.Trace != nil)
 		var signal vk.Semaphore
@@ -173,6 +174,7 @@ func (s *submitter) submitInPieces(ctx context.Context, job *backend.Job, upload
 		if err := s.runPieces(ctx, job, pieces, wait, signal); err != nil {
 			return err
 		}
+		wait = 0 // Only the first submission waits for the upload.
 		if job.Trace != nil && at.Stage > stage {
 			if err := s.trace(ctx, job, &job.Pass.Stages[stage]); err != nil {
 				return err
@@ -187,17 +189,21 @@ func (s *submitter) submitInPieces(ctx context.Context, job *backend.Job, upload
 
 // nextPieces fills one submission, with at most one piece of each stage.
 func (s *submitter) nextPieces(at *program.Cursor, oneStage bool) (pieces []program.Piece) {
-	for left := s.slot.backend.pace.allowance(); ; {
+	left := s.slot.backend.pace.allowance()
+	for {
 		piece := s.sequence.NextPiece(at, left)
 		pieces = append(pieces, piece)
 		left -= piece.Work
-		if oneStage || left <= 0 || at.Stage == piece.Stage || at.Stage == len(s.times) {
+		full := left <= 0 || at.Stage == piece.Stage
+		if full || oneStage || at.Stage == len(s.sequence.Pass.Stages) {
 			return pieces
 		}
 	}
 }
 
-func (s *submitter) runPieces(ctx context.Context, job *backend.Job, pieces []program.Piece, wait, signal vk.Semaphore) error {
+func (s *submitter) runPieces(
+	ctx context.Context, job *backend.Job, pieces []program.Piece, wait, signal vk.Semaphore,
+) error {
 	if err := s.pieces.Record(func(r vk.Recorder) { s.sequence.RecordPieces(r, s.slot.device, pieces) }); err != nil {
 		return err
 	}

@@ -16,10 +16,8 @@ import (
 )
 
 func TestTemporalStagesMatchTheReference(t *testing.T) {
-	eachVariant(t, func(t *testing.T, d *program.Driver, v kernels.Variant, format exact.Format) {
-		if format == exact.Format1 {
-			return
-		}
+	temporalFormat := []exact.Format{exact.Format2}
+	eachVariant(t, temporalFormat, func(t *testing.T, d *program.Driver, v kernels.Variant, _ exact.Format) {
 		like := model.RandomTemporal(2, "")
 		forms := []plan.Form{{Format: frame.RGBA8, Fusion: v.Fusion()}}
 		if v.Name == plainest.Name {

@@ -41,11 +41,15 @@ func TestTheSoftwareDeviceRunsTheExpectedVariants(t *testing.T) {
 	}
 }
 
-// eachVariant runs a subtest for each variant of onLavapipe, and each format that it runs itself.
-func eachVariant(t *testing.T, test func(*testing.T, *program.Driver, kernels.Variant, exact.Format)) {
+var bothFormats = []exact.Format{exact.Format1, exact.Format2}
+
+type variantTest func(*testing.T, *program.Driver, kernels.Variant, exact.Format)
+
+// eachVariant runs a subtest for each variant of onLavapipe, and each of some formats that it runs itself.
+func eachVariant(t *testing.T, formats []exact.Format, test variantTest) {
 	t.Helper()
 	for _, name := range onLavapipe {
-		for _, format := range []exact.Format{exact.Format1, exact.Format2} {
+		for _, format := range formats {
 			v := kernels.Named(name)
 			if v.For(format).Name != name {
 				continue
@@ -61,7 +65,7 @@ func eachVariant(t *testing.T, test func(*testing.T, *program.Driver, kernels.Va
 }
 
 func TestRawSumsAreExact(t *testing.T) {
-	eachVariant(t, func(t *testing.T, d *program.Driver, v kernels.Variant, format exact.Format) {
+	eachVariant(t, bothFormats, func(t *testing.T, d *program.Driver, v kernels.Variant, format exact.Format) {
 		if err := open(t, d, v, model.RandomIn(format, 1, 1, "")).CheckSums(t.Context()); err != nil {
 			t.Error(err)
 		}
@@ -71,7 +75,7 @@ func TestRawSumsAreExact(t *testing.T) {
 // A software device takes seconds to compile each block, so every model here has one or two. Between them they have
 // every stage alone and fused, both sizes of token, both depths, and windows that are shifted and that are not.
 func TestEveryStageMatchesTheReferenceFusedOrNot(t *testing.T) {
-	eachVariant(t, func(t *testing.T, d *program.Driver, v kernels.Variant, format exact.Format) {
+	eachVariant(t, bothFormats, func(t *testing.T, d *program.Driver, v kernels.Variant, format exact.Format) {
 		for _, c := range []struct {
 			token   int
 			outline string
@@ -86,7 +90,8 @@ func TestEveryStageMatchesTheReferenceFusedOrNot(t *testing.T) {
 				for _, size := range []image.Point{selfcheck.Size(m), {1, 2}, {8 * c.token, 5}} {
 					for _, fusion := range []plan.Fusion{{}, v.Fusion()} {
 						form := plan.Form{Format: c.format, Fusion: fusion}
-						if err := selfcheck.Compare(t.Context(), b, m, form, selfcheck.StressFrame(c.format, size)); err != nil {
+						src := selfcheck.StressFrame(c.format, size)
+						if err := selfcheck.Compare(t.Context(), b, m, form, src); err != nil {
 							t.Fatalf("%q at %v with %+v: %v", c.outline, size, fusion, err)
 						}
 					}
