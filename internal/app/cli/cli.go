@@ -88,6 +88,9 @@ func (c *command) run(ctx context.Context) error {
 	case c.replay != "":
 		c.noteFlagsBesides("replay", "device", "kernel", "tile", "max-pixels")
 		return c.runReplay(ctx)
+	case c.shaderTo != "":
+		c.noteFlagsBesides("export-shader", "shader-form", "model", "source", "strength", "force")
+		return c.exportShader(ctx)
 	}
 	return c.upscale(ctx)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"twofold/internal/media/imagefile"
+	"twofold/internal/mpv"
 	"twofold/rr"
 	"twofold/rr/weights"
 )
@@ -33,6 +34,8 @@ var choices = map[string][]string{
 	"metadata": {string(metadataSafe), string(metadataAll), string(metadataNone)},
 	"device":   {"auto", "cpu", "all"},
 	"kernel":   {"auto", "coopmat", "portable", "fp8", "simd", "reference"},
+
+	"shader-form": {string(mpv.Plain), string(mpv.Dot)},
 }
 
 // define adds the flags in the order of the help text.
@@ -44,12 +47,13 @@ func define(s *settings, raw *spelled) *pflag.FlagSet {
 	defineFiles(f, s, raw)
 	f.AddFlagSet(s.video.flags())
 	defineDevice(f, s, raw)
+	defineShader(f, s)
 	defineReports(f, s)
 
 	for name, values := range choices {
 		_ = f.SetAnnotation(name, "choices", values) // fails only for an unknown flag
 	}
-	for _, name := range []string{"input", "output", "model", "record", "replay"} {
+	for _, name := range []string{"input", "output", "model", "record", "replay", "export-shader"} {
 		_ = f.SetAnnotation(name, "file", []string{"true"})
 	}
 	return f
@@ -97,6 +101,12 @@ func defineDevice(f *pflag.FlagSet, s *settings, raw *spelled) {
 	f.StringVarP(&s.device, "device", "g", "auto", "auto, cpu, or a `DEVICE` by number or name; 0,1 or all use several")
 	f.StringVar(&s.kernel, "kernel", "auto", "the `KERNEL`: auto, coopmat, portable, fp8, simd or reference")
 	f.IntSliceVarP(&raw.tiles, "tile", "t", nil, "work in tiles of `N` input pixels a side; 0 is automatic")
+}
+
+func defineShader(f *pflag.FlagSet, s *settings) {
+	f.StringVar(&s.shaderTo, "export-shader", "", "write the model to `FILE` as a user shader for mpv")
+	f.StringVar((*string)(&s.shaderForm), "shader-form", string(mpv.Plain),
+		"the shader's `FORM`: plain, or dot, which is quicker and needs Vulkan")
 }
 
 func defineReports(f *pflag.FlagSet, s *settings) {

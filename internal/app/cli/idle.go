@@ -16,6 +16,8 @@ var idleFlags = map[string]string{
 	"metadata": "Y4M holds none",
 	"force":    "the output is no file",
 	"shard":    "it divides a folder",
+
+	"shader-form": "it is for --export-shader",
 }
 
 // use records that flags have had an effect.

@@ -52,7 +52,7 @@ func newJob(ctx context.Context, c *command) *job {
 		modelDigest: sha256.Sum256(c.modelFile),
 		record:      func(rr.Frame, rr.Source) error { return nil },
 		started:     time.Now(),
-		summary:     summary{Input: c.inputs[0], Output: c.output, Model: c.model},
+		summary:     summary{Output: c.output, Model: c.model},
 	}
 	j.protected.addPath(c.model)
 	if m, err := model.Parse(c.modelFile); err == nil && m.HasStrength() { // weights.Read has checked it
@@ -63,6 +63,7 @@ func newJob(ctx context.Context, c *command) *job {
 }
 
 func (j *job) run(ctx context.Context) error {
+	j.summary.Input = j.inputs[0]
 	if in := j.inputs[0]; len(j.inputs) == 1 && (in == pipe || !isFolder(in)) {
 		return j.runFile(ctx, in)
 	}

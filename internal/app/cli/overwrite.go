@@ -30,8 +30,8 @@ type oldFile struct {
 // isStream reports whether it is a device or a named pipe, which is written in place.
 func (o oldFile) isStream() bool { return o.info != nil && !o.info.Mode().IsRegular() }
 
-// checkOutput is the one rule for every picture, video and recording: no input is ever replaced, and no file that
-// may hold someone's work is without --force. known is the result of an earlier check, if there was one.
+// checkOutput is the one rule for every picture, video, recording and shader: no input is ever replaced, and no file
+// that may hold someone's work is without --force. known is the result of an earlier check, if there was one.
 func (j *job) checkOutput(path string, known oldFile) (old oldFile, err error) {
 	old.info, err = atomicfile.Inspect(path)
 	switch {
@@ -66,9 +66,11 @@ func recognise(path string, size int64) (seal.Claim, error) {
 		return seal.Claim{}, recogniseUnsealed(file, size)
 	}
 	switch state, err := found.State(); {
-	case err != nil || state == seal.CutOff:
+	case err != nil:
 		return seal.Claim{}, err
-	case state == seal.Changed:
+	case state == seal.CutOff && !isShader(file): // text that an editor has shortened looks cut off too
+		return seal.Claim{}, nil
+	case state != seal.Whole:
 		return seal.Claim{}, errChanged
 	}
 	return found.Claim, nil

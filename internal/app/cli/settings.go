@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"twofold/internal/mpv"
 	"twofold/rr"
 )
 
@@ -33,6 +34,9 @@ type settings struct {
 
 	device, kernel string
 	tile           int
+
+	shaderTo   string
+	shaderForm mpv.Form
 
 	recordTo, replay                      string
 	timings, json, quiet                  bool
@@ -102,6 +106,9 @@ func (s *settings) takeNames(input string, names []string) error {
 	if len(names) > 0 && (s.listDevices || s.selfCheck || s.replay != "") {
 		return usagef("--list-devices, --self-check and --replay take no input or output")
 	}
+	if s.flags.Changed("export-shader") && (s.shaderTo == "" || s.output != "" || len(names) > 0) {
+		return usagef("--export-shader takes the shader's file, and no other input or output")
+	}
 	return nil
 }
 
@@ -114,6 +121,8 @@ func (s *settings) check(raw *spelled) error {
 		return usagef("--fit decides the size: give it without --scale and --size")
 	case !slices.Contains(choices["metadata"], string(s.metadata)):
 		return usagef("--metadata %q: give safe, all or none", s.metadata)
+	case !slices.Contains(choices["shader-form"], string(s.shaderForm)):
+		return usagef("--shader-form %q: give plain or dot", s.shaderForm)
 	case s.quality < 1 || s.quality > 100:
 		return usagef("--quality %d: give 1 to 100", s.quality)
 	case raw.maxPixels < 1:
