@@ -1,0 +1,83 @@
+package mpv
+
+import (
+	"bytes"
+	"image"
+	"testing"
+
+	"twofold/integrations/internal/hosttest"
+	"twofold/internal/dev/testenv"
+	"twofold/internal/media/imagefile/imagetest"
+)
+
+// screenshotScript saves what the window shows of the first frame.
+const screenshotScript = `
+mp.register_event("playback-restart", function()
+    mp.commandv("screenshot-to-file", "shown.png", "window")
+    mp.command("quit")
+end)`
+
+// player is Debian's mpv with one of its renderers. conda-forge's mpv cannot open a window.
+type player struct {
+	shell hosttest.Shell
+	flags string
+}
+
+// show returns a PNG of a file as mpv shows it in a window of a size, with a shader or with "" for none.
+func (p player) show(t *testing.T, file, shader, window string) []byte {
+	t.Helper()
+	return p.shell.Run(t, `
+		rm -f shown.png
+		device=$(upscale --list-devices --json | grep -om1 'llvmpipe[^"]*')
+		xvfb-run --auto-servernum mpv --no-config --terminal=yes --msg-level=all=error `+p.flags+` \
+			--gpu-sw --vulkan-device="$device" --no-osc --osd-level=0 --no-border --geometry="$3" \
+			--dither-depth=no --screenshot-high-bit-depth=no --pause --script=screenshot.lua --glsl-shaders="$2" "$1" >&2
+		cat shown.png`, file, shader, window)
+}
+
+const upscaleFast = "upscale --device cpu --model fast --source compressed "
+
+func (p player) expectUpscaled(t *testing.T, shader string) {
+	t.Helper()
+	want := p.shell.Run(t, upscaleFast+"in.png -")
+	if _, largest := imagetest.Difference(t, p.show(t, "in.png", shader, "134x90"), want); largest != 0 {
+		t.Errorf("the window differs from what upscale gives, by up to %v", largest)
+	}
+}
+
+// expectUpscaledVideo takes mpv's own RGB, from a window of the video's size, for what the network is given.
+func (p player) expectUpscaledVideo(t *testing.T, shader string) {
+	t.Helper()
+	small := p.show(t, "clip.mp4", "", "64x48")
+	if got := p.show(t, "clip.mp4", shader, "64x48"); !bytes.Equal(got, small) {
+		t.Error("the shader changed the picture in a window that is no larger than the video")
+	}
+	p.shell.Save(t, "small.png", small)
+	want := p.shell.Run(t, upscaleFast+"small.png -")
+	mean, largest := imagetest.Difference(t, p.show(t, "clip.mp4", shader, "128x96"), want)
+	t.Log(mean, largest)
+	if mean > 0.25 {
+		t.Errorf("the window differs from what upscale gives, by %v on average", mean)
+	}
+}
+
+func TestMPV(t *testing.T) {
+	shell := newShell(t)
+	for _, tool := range []string{"mpv", "xvfb-run", "ffmpeg"} {
+		testenv.Tool(t, tool)
+	}
+	shell.Save(t, "screenshot.lua", []byte(screenshotScript))
+	savePNG(t, shell, "in.png", picture(image.Pt(67, 45)))
+	shell.Run(t, `ffmpeg -v error -i "$REPOSITORY/samples/small.png" -s 64x48 -pix_fmt yuv420p -aspect 4:3 clip.mp4`)
+
+	t.Run("gpu-next on Vulkan", func(t *testing.T) {
+		p := player{shell, "--vo=gpu-next --gpu-context=x11vk"}
+		p.expectUpscaled(t, "twofold-fast-dot.glsl")
+		p.expectUpscaledVideo(t, "twofold-fast-dot.glsl")
+	})
+	t.Run("gpu on OpenGL, with textures of integers", func(t *testing.T) {
+		p := player{shell, "--vo=gpu --gpu-context=x11egl --fbo-format=rgba16"}
+		p.expectUpscaled(t, "twofold-fast.glsl")
+		p.expectUpscaledVideo(t, "twofold-fast.glsl")
+	})
+}
