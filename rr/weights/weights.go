@@ -17,10 +17,11 @@ import (
 //go:embed *.safetensors
 var embedded embed.FS
 
-// Names returns the built-in models for single frames, from the quickest to the sharpest.
-func Names() []string { return []string{"fast", "default", "best"} }
+// Names returns the built-in models for single frames: those for clean inputs, from the quickest to the sharpest, and
+// then those that restore worn ones.
+func Names() []string { return []string{"fast", "default", "best", "restore-fast", "restore"} }
 
-// TemporalNames returns the built-in models for sequences of rendered frames, in the same order.
+// TemporalNames returns the built-in models for sequences of rendered frames, the quicker first.
 func TemporalNames() []string { return []string{"temporal-fast", "temporal"} }
 
 // Read returns the file of a built-in model or, for any other name, the model file at that path. It refuses a file

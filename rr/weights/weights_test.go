@@ -29,17 +29,25 @@ func builtIn(t *testing.T, name string) *model.Model {
 	return m
 }
 
-func TestBuiltInModelsAreExactAndGrowInCost(t *testing.T) {
-	var previous int64
+func costOf(t *testing.T, name string) (macs int64) {
+	t.Helper()
+	pass := plan.NewPass(builtIn(t, name), plan.Form{Format: frame.RGBA8}, image.Pt(1280, 720))
+	for _, s := range pass.Stages {
+		macs += s.MACs
+	}
+	return macs
+}
+
+func TestBuiltInModelsAreExactAndCostWhatTheirNamesSay(t *testing.T) {
+	cost := map[string]int64{}
 	for _, name := range weights.Names() {
-		var macs int64
-		for _, s := range plan.NewPass(builtIn(t, name), plan.Form{Format: frame.RGBA8}, image.Pt(1280, 720)).Stages {
-			macs += s.MACs
-		}
-		if macs <= previous {
-			t.Errorf("%s needs %d multiply-adds, and the model before it %d", name, macs, previous)
-		}
-		previous = macs
+		cost[name] = costOf(t, name)
+	}
+	if cost["fast"] >= cost["default"] || cost["default"] >= cost["best"] {
+		t.Errorf("fast, default and best do not grow in cost: %v", cost)
+	}
+	if cost["restore-fast"] > cost["default"] || cost["restore"] > cost["best"] {
+		t.Errorf("restore-fast costs more than default, or restore more than best: %v", cost)
 	}
 }
 
