@@ -69,6 +69,19 @@ func TestPicturesAreRecordedAsTheNetworkSeesThem(t *testing.T) {
 	}
 }
 
+func TestColoursUnderASeparateAlphaAreRecordedAsTheyAre(t *testing.T) {
+	texture := image.NewNRGBA(image.Rect(0, 0, 2, 1))
+	copy(texture.Pix, []byte{10, 20, 30, 255, 99, 99, 99, 0})
+	var file bytes.Buffer
+	options := rr.Options{Device: "cpu", ModelData: must(small.model.Marshal()), Alpha: rr.AlphaSeparate}
+	recorder := must(NewRecorder(t.Context(), &file, options))
+	must(0, recorder.AddImage(t.Context(), texture, rr.SourceAuto))
+	must(0, recorder.Close())
+	if f, _, err := must(NewReader(&file, 0)).Next(); !bytes.Equal(f.Planes[0].Pix, texture.Pix) {
+		t.Errorf("got %v and %v", f.Planes[0].Pix, err)
+	}
+}
+
 type fullDisk struct{ room int }
 
 func (d *fullDisk) Write(data []byte) (int, error) {

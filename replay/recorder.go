@@ -175,7 +175,10 @@ func (r *Recorder) AddImage(ctx context.Context, img image.Image, source rr.Sour
 	if err != nil {
 		return err
 	}
-	colours := picture.Visible(shared, r.options.Edge == rr.EdgeWrap)
+	colours := picture
+	if r.options.Alpha != rr.AlphaSeparate {
+		colours = picture.Visible(shared, r.options.Edge == rr.EdgeWrap)
+	}
 	if picture.Channels == 1 {
 		colours = raster.Raster{Channels: 4, Bytes: picture.Bytes}.Blank(picture.Size)
 		raster.Channel{Src: picture}.Load(colours.Frame(), image.Point{})
