@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/binary"
 	"image"
 	"math"
@@ -231,6 +232,34 @@ func TestVideoDamageIsNamedAndDiscardsNothing(t *testing.T) {
 		t.Errorf("%d frames; it said %q", len(got.track("video").times), said)
 	}
 	expect(t, exitOK, "in - -s 1 --duration 1")
+}
+
+// ffmpeg finds the next packet in these containers by itself, and its decoder never learns of the loss.
+func TestVideoThatLostWholePacketsIsDamaged(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", "-f lavfi -i testsrc2=64x48:d=3 -c:v mjpeg a.avi -g 1 a.wmv")
+	avi, asf := imagetest.ReadFile(t, "a.avi"), imagetest.ReadFile(t, "a.wmv")
+	middle := len(avi) / 2
+	clear(avi[middle+bytes.Index(avi[middle:], []byte("00dc")):][:8])
+	clear(asf[len(asf)/2:][:len(asf)/10])
+	for _, content := range [][]byte{avi, asf} {
+		imagetest.WriteFile(t, content, "in")
+		expect(t, exitDamaged, "in - -s 1", "damaged near 0:00:01.")
+	}
+}
+
+func TestVideoThatFFmpegReadsOnlyToAJoinSaysSo(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", pattern+tone+"a.ogv b.ogv a.mp4 b.mp4 a.wmv b.wmv")
+	for _, extension := range []string{".ogv", ".mp4", ".wmv"} {
+		join(t, "in", "a"+extension, "b"+extension)
+		expect(t, exitDamaged, "in - -s 1", "another recording is joined on")
+	}
+	tool(t, "ffmpeg", "-f lavfi -i testsrc2=64x48:d=1 c.ogv d.ogv")
+	join(t, "in", "c.ogv", "d.ogv")
+	if _, frames := decodeY4M(t, expect(t, exitDamaged, "in - -s 1").stdout); len(frames) <= 25 {
+		t.Errorf("Ogg without sound gave %d frames", len(frames))
+	}
 }
 
 func TestVideoPartHasTheFramesAndSoundOfTheWhole(t *testing.T) {

@@ -55,25 +55,30 @@ var (
 	sideMatter = regexp.MustCompile(`SEI|VUI|APP fields|EXIF|ICC|RPU|SAR|(?i:(meta|user ?|side ?)data|time ?code)`)
 )
 
+// lostReference matches what the decoder of H.264 says when whole frames are missing. It then conceals nothing.
+var lostReference = regexp.MustCompile(`co located POCs unavailable|Missing reference picture|reference picture missing`)
+
 // tellsOfDamage reports whether a decoder's message means that pixels were lost.
 func tellsOfDamage(line ffmpeg.Line, codec string) bool {
 	isDecoder := line.Source == codec || strings.HasPrefix(line.Source, "lib")
-	return line.ReportsLoss() ||
+	return line.ReportsLoss() || lostReference.MatchString(line.Text) ||
 		line.IsError() && isDecoder && !concealingCodecs.MatchString(codec) && !sideMatter.MatchString(line.Text)
 }
 
-// addComplaints takes the messages that came before a frame.
-func (d *damage) addComplaints(at time.Duration, complaints []ffmpeg.Line, isFirstFrame bool) {
+// addComplaints takes the messages that came before a frame. sinceStart is the time from the first frame that was
+// decoded, or from the last jump of the clock: a stream that was cut at a key frame still lists the frames before it.
+func (d *damage) addComplaints(at, sinceStart time.Duration, complaints []ffmpeg.Line) {
 	for _, line := range complaints {
-		// A stream that was cut at a key frame still lists the frames before the cut.
-		if isFirstFrame && strings.Contains(line.Text, "Could not find ref") {
-			continue
+		switch {
+		case line.ReportsLoss():
+			d.add(at, "part of the picture could not be decoded")
+		case lostReference.MatchString(line.Text) || strings.Contains(line.Text, "Could not find ref"):
+			if sinceStart > time.Second {
+				d.add(at, "frames are missing")
+			}
+		default:
+			d.add(at, line.Text)
 		}
-		reason := line.Text
-		if line.ReportsLoss() {
-			reason = "part of the picture could not be decoded"
-		}
-		d.add(at, reason)
 	}
 }
 

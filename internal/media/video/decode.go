@@ -70,11 +70,18 @@ type decoder struct {
 	waiting bool
 	started bool
 	last    time.Duration
+	// The run of the clock that the last frame was in, and the time of the first frame that was decoded in it.
+	run      int
+	runStart time.Duration
 }
 
 func (r reading) startDecoder(options []string, stream string, near time.Duration) (*decoder, error) {
+	decoding := "-copyts -max_error_rate 1"
+	if r.video.Codec == "theora" { // with more threads, it stops where two files were joined
+		decoding += " -threads 1"
+	}
 	args := slices.Concat(
-		strings.Fields("-copyts -max_error_rate 1"), r.file.ShiftedInput(0, options...),
+		strings.Fields(decoding), r.file.ShiftedInput(0, options...),
 		[]string{"-map", "0:" + stream, "-vf", ffmpeg.Chain(reportFilters, r.planarFilters())},
 	)
 	raw, err := startRawStream(r.session, ffmpeg.Command{Args: args}, func(line ffmpeg.Line) bool {
@@ -135,11 +142,14 @@ func (d *decoder) describe() (cue, error) {
 	}
 	c.Colour, c.Aspect = d.colourAfter(report), d.shapes.at(c.time, c.Aspect)
 
+	if !d.started || d.waiting || d.times.Run() != d.run {
+		d.run, d.runStart = d.times.Run(), c.time
+	}
 	if d.waiting {
 		first := d.clock.FirstKey
 		d.waiting = !report.key && first != nil && c.time < d.clock.Time(*first)
 	} else {
-		d.damage.addComplaints(c.time, report.complaints, !d.started)
+		d.damage.addComplaints(c.time, c.time-d.runStart, report.complaints)
 	}
 	d.started, d.last = true, c.time
 	return c, nil
@@ -147,7 +157,7 @@ func (d *decoder) describe() (cue, error) {
 
 // finish decides what the end of the stream means. If ffmpeg gives up on the rest of a file, that is damage.
 func (d *decoder) finish(last report, err error) error {
-	d.damage.addComplaints(d.last, last.complaints, false)
+	d.damage.addComplaints(d.last, d.last-d.runStart, last.complaints)
 	if !isEnd(err) && d.started && d.process.GaveUp() {
 		d.damage.add(d.last, err.Error())
 		return io.EOF

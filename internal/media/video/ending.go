@@ -21,14 +21,17 @@ var cutFinders = map[string]func(*io.SectionReader) string{
 	"ogg":                     findCutInOgg,
 }
 
-// inspect applies one of this file's functions, which may be nil, to a video.
-func inspect(f *ffmpeg.File, find func(*io.SectionReader) string) (finding string, err error) {
+// joinedOn is the cause of a cut in a container that cannot be joined to another by its bytes, as MPEG streams can.
+const joinedOn = "another recording is joined on there, which ffmpeg does not read"
+
+// inspect applies one of the cutFinders or breakFinders, which may be nil, to a video.
+func inspect[T any](f *ffmpeg.File, find func(*io.SectionReader) T) (finding T, err error) {
 	if find == nil {
-		return "", nil
+		return finding, nil
 	}
 	file, err := os.Open(f.Path)
 	if err != nil {
-		return "", err
+		return finding, err
 	}
 	defer file.Close()
 	return find(io.NewSectionReader(file, 0, f.Format.Size)), nil
@@ -63,7 +66,11 @@ func findCutInAVI(file *io.SectionReader) string {
 
 // findCutInMP4 walks the outer boxes: the whole length and a name, and after a length of 1 a longer one.
 func findCutInMP4(file *io.SectionReader) string {
+	boxes := map[string]int{}
 	for end := int64(0); ; {
+		if boxes["ftyp"] > 1 && boxes["moov"] > 1 && boxes["moof"] == 0 { // fragments may repeat their header
+			return joinedOn
+		}
 		box := bytesAt(file, end, 16)
 		if len(box) < 16 {
 			return ""
@@ -76,21 +83,28 @@ func findCutInMP4(file *io.SectionReader) string {
 			return ""
 		}
 		end += length
-		if name := string(box[4:8]); end > file.Size() && (name == "mdat" || name == "moof") {
+		name := string(box[4:8])
+		if end > file.Size() && (name == "mdat" || name == "moof") {
 			return shorterThan(file, end)
 		}
+		boxes[name]++
 	}
 }
 
 // findCutInASF reads the file's properties: their ID, their length, the file's ID, its length, and later its flags.
 func findCutInASF(file *io.SectionReader) string {
-	const propertiesID, lengthAt, flagsAt, isLive = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11", 40, 88, 1
+	const propertiesID = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11"
+	const idLength, lengthAt, flagsAt, isLive = 16, 40, 88, 1
 	head := bytesAt(file, 0, 64<<10)
 	at := bytes.Index(head, []byte(propertiesID))
 	if at < 0 || at+flagsAt >= len(head) || head[at+flagsAt]&isLive != 0 {
 		return ""
 	}
-	return shorterThan(file, int64(binary.LittleEndian.Uint64(head[at+lengthAt:])))
+	stated := int64(binary.LittleEndian.Uint64(head[at+lengthAt:]))
+	if stated > 0 && bytes.Equal(bytesAt(file, stated, idLength), head[:idLength]) {
+		return joinedOn
+	}
+	return shorterThan(file, stated)
 }
 
 // An FLV file is a header of 13 bytes, and then tags:
@@ -114,24 +128,15 @@ func findCutInFLV(file *io.SectionReader) string {
 			return shorterThan(file, int64(stated))
 		}
 	}
+	if cut := shorterThan(file, flvHeader); cut != "" {
+		return cut
+	}
 	trailerAt := file.Size() - flvTagTrailer
 	length := int64(binary.BigEndian.Uint32(append(bytesAt(file, trailerAt, 4), 0, 0, 0, 0)))
-	if flvTagLength(file, trailerAt-length) == length || findBreakInFLV(file) == "" { // some writers get trailers wrong
+	if flvTagLength(file, trailerAt-length) == length || findBreakInFLV(file) == 0 { // some writers get trailers wrong
 		return ""
 	}
 	return "its last tag is not whole"
-}
-
-// findBreakInFLV walks the tags. ffmpeg may stop without a word where one does not lead to the next.
-func findBreakInFLV(file *io.SectionReader) string {
-	end := int64(flvHeader)
-	for end < file.Size() {
-		end += flvTagLength(file, end) + flvTagTrailer
-	}
-	if end > file.Size() {
-		return "its tags do not follow one another"
-	}
-	return ""
 }
 
 // findCutInTS looks for the byte that starts each of the last packets. Those are 188 bytes long, with 4 more before

@@ -17,6 +17,7 @@ type index struct {
 	Shapes    shapes
 	Complaint string // the demuxer's first about damage
 	Whole     bool   // the packets were read to the end
+	Reached   int64  // the offset of the last of them
 	Unlisted  []int  // streams that turned up only after the part of the file that was probed
 	// FirstShown is where the picture of the span begins. In a screen recording, that may be long before the span.
 	FirstShown time.Duration
@@ -26,9 +27,24 @@ type index struct {
 
 var (
 	demuxerComplaint = regexp.MustCompile(`Packet corrupt|ended prematurely|partial file|EBML|exceeds containing|` +
-		`Packet mismatch|CRC mismatch|[Tt]runcat|[Ss]ync|Invalid chunk|bad header`)
-	endComplaint = regexp.MustCompile(`ended prematurely|partial file`)
+		`Packet mismatch|CRC mismatch|[Tt]runcat|[Ss]ync|Invalid chunk|bad header|incomplete packet`)
+	endComplaint = regexp.MustCompile(`ended prematurely|partial file|` + joinedOn)
 )
+
+// complaintIn returns what a message says about damage to a container, or "".
+func complaintIn(line ffmpeg.Line, format string) string {
+	switch {
+	case line.Source != format || line.Level == "info" && format != "asf":
+		return ""
+	case line.Text == "failed to create or replace stream": // a chained Ogg file
+		return joinedOn
+	case demuxerComplaint.MatchString(line.Text):
+	case format != "asf" || !line.IsError(): // that one has a different error for each field of a packet
+		return ""
+	}
+	complaint, _, _ := strings.Cut(line.Text, " (stream")
+	return complaint
+}
 
 // readIndex reads the packets of a span. Where the clock may jump, they are read from the start.
 func (c *Clip) readIndex(session *ffmpeg.Session, span clock.Span) (x *index, err error) {
@@ -77,13 +93,12 @@ func (c *Clip) readPackets(session *ffmpeg.Session, span clock.Span) (*index, er
 	start := c.file.Format.Start.Duration
 	builder := clock.NewBuilder(c.file.IsBroadcast(), c.video.Index)
 	onLine := func(line ffmpeg.Line) {
-		isDemuxer := line.Source == c.file.Format.Name && line.Level != "info"
-		isNews := x.Complaint == "" || endComplaint.MatchString(line.Text)
-		if isDemuxer && isNews && demuxerComplaint.MatchString(line.Text) {
-			x.Complaint, _, _ = strings.Cut(line.Text, " (stream")
+		if complaint := complaintIn(line, c.file.Format.Name); x.Complaint == "" || endComplaint.MatchString(complaint) {
+			x.Complaint = complaint
 		}
 	}
 	each := func(p ffmpeg.Packet) bool {
+		x.Reached = max(x.Reached, p.Position)
 		if p.Stream >= len(c.file.Streams) {
 			if !slices.Contains(x.Unlisted, p.Stream) {
 				x.Unlisted = append(x.Unlisted, p.Stream)
@@ -139,6 +154,10 @@ func (x *index) notes() (notes []string) {
 // addDamage adds what the container shows. A demuxer does not say when its trouble is, but frames are missing there.
 func (x *index) addDamage(c *Clip, d *damage) error {
 	end := x.Clock.End(c.video.Index)
+	if x.Complaint == joinedOn && x.Clock.Jumps() { // in an Ogg file of one stream ffmpeg reads on, but loses frames
+		d.add(x.Clock.Offsets[1], "two recordings are joined there")
+		return nil
+	}
 	if x.Whole {
 		reason, err := inspect(c.file, cutFinders[c.file.Format.Name])
 		if err != nil {
@@ -151,14 +170,9 @@ func (x *index) addDamage(c *Clip, d *damage) error {
 			d.cutOff(end, reason)
 			return nil
 		}
-		if c.file.Format.Name == "flv" && x.Complaint == "" {
-			if x.Complaint, err = inspect(c.file, findBreakInFLV); err != nil {
-				return err
-			}
-		}
 	}
 	if x.Complaint == "" {
-		return nil
+		return x.addBreak(c, d)
 	}
 	for _, gap := range x.Clock.Gaps {
 		d.add(x.Clock.Time(gap), x.Complaint)
@@ -172,6 +186,19 @@ func (x *index) addDamage(c *Clip, d *damage) error {
 		d.add(end, x.Complaint)
 	}
 	return nil
+}
+
+// addBreak adds the damage that the demuxer has not mentioned. Its time is estimated from its place in the file.
+func (x *index) addBreak(c *Clip, d *damage) error {
+	if track := x.Clock.Tracks[c.video.Index]; track != nil && fmt.Sprint(track.Packets) == c.video.Frames {
+		return nil // all that the header counts are there, however untidy their writer was
+	}
+	offset, err := inspect(c.file, breakFinders[c.file.Format.Name])
+	if offset > 0 {
+		share := float64(offset) / float64(max(x.Reached, offset))
+		d.add(time.Duration(share*float64(x.Clock.End(c.video.Index))), "its packets do not follow one another")
+	}
+	return err
 }
 
 // lastFrame says when a video's last frame comes and how long it stays. No other frame needs a duration, since the

@@ -57,6 +57,7 @@ func TestOnlyLostPixelsAreDamage(t *testing.T) {
 	}{
 		{"h264", "error", "mmco: unref short failure", false},
 		{"h264", "info", "concealing 12 DC, 12 AC, 12 MV errors in P frame", true},
+		{"h264", "error", "co located POCs unavailable", true},
 		{"mjpeg", "error", "unable to decode APP fields: Invalid data found when processing input", false},
 		{"mjpeg", "warning", "EOI missing, emulating", false},
 		{"ffv1", "error", "slice CRC mismatch 1F", true},
@@ -81,6 +82,16 @@ func TestDamageIsListedBrieflyAndOnlyForTheSpan(t *testing.T) {
 	}
 	if err := d.within(clock.Span{From: 10 * time.Minute, To: 20 * time.Minute}); err != nil {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReferencesMayBeMissingJustAfterACut(t *testing.T) {
+	complaints := []ffmpeg.Line{{Text: "Could not find ref with POC 4"}, {Text: "co located POCs unavailable"}}
+	for sinceStart, want := range map[time.Duration]int{0: 0, time.Second / 5: 0, 2 * time.Second: 2} {
+		var d damage
+		if d.addComplaints(time.Minute, sinceStart, complaints); d.Count != want {
+			t.Errorf("%v after the start, %d complaints count", sinceStart, d.Count)
+		}
 	}
 }
 
@@ -124,7 +135,13 @@ func FuzzCutFinders(f *testing.F) {
 		f.Add(file.content)
 	}
 	f.Add("\x00\x00\x00\x01mdat\x00\x00\x00\x00\x00\x00\x00\x20")
+	f.Add("RIFF\x1a\x00\x00\x00AVI LIST\x0e\x00\x00\x00movi00dc\x01\x00\x00\x00a\x00")
 	f.Fuzz(func(t *testing.T, content string) {
+		for format, find := range breakFinders {
+			if offset := find(section(content)); offset < 0 || offset > int64(len(content)) {
+				t.Errorf("%s: a break at %d", format, offset)
+			}
+		}
 		for format, find := range cutFinders {
 			var has, stated int
 			_, err := fmt.Sscanf(find(section(content)), "it has %d bytes of %d", &has, &stated)

@@ -44,6 +44,7 @@ type progress struct {
 	*Track
 	last, next time.Duration // the decoding time of the last packet, and that which the next one should have
 	ordered    bool          // the last packet stated that time
+	period     time.Duration // the last packet's duration or, if it stated none, the time since the one before
 	slip       time.Duration
 	// The decoding times that the first packet of the last run should have had, and had.
 	jumpedFrom, jumpedTo time.Duration
@@ -89,8 +90,8 @@ func (b *Builder) Add(p ffmpeg.Packet, sparse bool) {
 	} else if step := p.Decoded - t.next; p.Ordered && step.Abs() > jitter {
 		t.slip += step
 		t.Slip = max(t.Slip, t.slip.Abs())
-		if isVideo && t.ordered && p.Duration > 0 && step > p.Duration*3/4 {
-			b.clock.Gaps = append(b.clock.Gaps, Moment{t.run().Part, t.next})
+		if isVideo && t.ordered && t.period > 0 && p.Decoded-t.last > t.period*7/4 {
+			b.clock.Gaps = append(b.clock.Gaps, Moment{t.run().Part, t.last + t.period})
 		}
 	}
 	t.extend(p)
@@ -112,6 +113,10 @@ func (t *progress) extend(p ffmpeg.Packet) {
 		t.Last = p.Shown
 	}
 	run.From, run.To = min(run.From, p.Shown), max(run.To, p.Shown+p.Duration)
+	t.period = p.Duration
+	if p.Duration == 0 && t.ordered {
+		t.period = p.Decoded - t.last
+	}
 	t.last, t.next, t.ordered = p.Decoded, p.Decoded+p.Duration, p.Ordered
 }
 

@@ -127,6 +127,23 @@ func TestGapsAreKeptWhereAPlayerKeepsThem(t *testing.T) {
 	}
 }
 
+// In FLV and ASF, ffmpeg gives packets a duration only once it has seen enough of them.
+func TestMissingFramesAreFoundWithAndWithoutDurations(t *testing.T) {
+	const period = 40 * time.Millisecond
+	b := NewBuilder(false, video)
+	for _, frame := range []int{0, 1, 2, 5, 6, 7, 8, 10} {
+		stamp := time.Duration(frame) * period
+		p := ffmpeg.Packet{Shown: stamp, Decoded: stamp, Timed: true, Ordered: true}
+		if frame >= 7 {
+			p.Duration = period
+		}
+		b.Add(p, false)
+	}
+	if gaps := b.Clock(0, true).Gaps; !slices.Equal(gaps, []Moment{{0, 3 * period}, {0, 9 * period}}) {
+		t.Errorf("gaps at %v", gaps)
+	}
+}
+
 // Matroska states no times of decoding, and ffmpeg has none for the first packets of a stream that is reordered.
 func TestReorderedFramesFarApartAreNoJump(t *testing.T) {
 	b := NewBuilder(false, video)
