@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,15 +40,23 @@ func (t *task) convert(ctx context.Context) (result, error) {
 		return result{}, err
 	case len(head) == 0:
 		return result{}, errors.New("the input is empty")
-	case imagefile.IsPicture(head):
+	case imagefile.IsPicture(head) && !t.becomesVideo(head):
 		t.resolveSameFormat(pictureExtension(input))
 		return t.convertPicture(ctx)
-	case video.IsVideo(head) || t.isFile() && video.Recognise(ctx, t.in):
+	case imagefile.IsPicture(head) || video.IsVideo(head) || t.isFile() && video.Recognise(ctx, t.in):
 		t.resolveSameFormat(videoExtension(input))
 		t.useVideoFlags()
 		return t.convertVideo(ctx)
 	}
 	return result{}, fmt.Errorf("%w, nor a video", imagefile.ErrNotPicture)
+}
+
+// becomesVideo reports whether the input is an animation or a stream of JPEGs, and the output a video.
+func (t *task) becomesVideo(head []byte) bool {
+	format := imagefile.Identify(head)
+	isAPNG := format == imagefile.PNG && bytes.Contains(head, []byte("acTL"))
+	moves := format == imagefile.GIF || isAPNG || video.HasVideoExtension(t.in)
+	return moves && t.isFile() && (t.wantsVideo() || t.format == "" && videoFormatOf(t.out) != "")
 }
 
 // isFile reports whether the input can be opened again by its name.

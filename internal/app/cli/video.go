@@ -16,6 +16,7 @@ import (
 
 	"twofold/internal/media/seal"
 	"twofold/internal/media/video"
+	"twofold/internal/media/video/ffmpeg"
 	"twofold/internal/media/video/ratio"
 	"twofold/internal/media/video/tracks"
 	"twofold/rr"
@@ -145,6 +146,9 @@ func (t *task) videoOutput() (out video.Output, err error) {
 	}
 	if out.Encode, err = shlex.Split(t.encode); err != nil {
 		return out, usagef("--encode: %w", err)
+	}
+	if word := ffmpeg.ParseOptions(out.Encode).Stray(); word != "" {
+		return out, usagef("--encode takes only options and their values, and %q is neither", word)
 	}
 	return out, nil
 }

@@ -183,6 +183,16 @@ func TestVideoInEveryContainer(t *testing.T) {
 	expect(t, exitFailure, "in.nut mine.webm", "--force")
 }
 
+func TestVideoIsMadeOfAnimationsAndRareContainers(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", "-f lavfi -i testsrc2=64x48:d=1 a.gif a.apng a.mjpeg -c:v mpeg2video a.wtv")
+	for _, name := range []string{"a.gif", "a.apng", "a.mjpeg", "a.wtv"} {
+		if _, frames := decodeY4M(t, expect(t, exitOK, name+" - -s 1 --format y4m").stdout); len(frames) != 25 {
+			t.Errorf("%s gave %d frames", name, len(frames))
+		}
+	}
+}
+
 func TestVideoLossesAreNamed(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+tone+"-t 0.1 -pix_fmt yuva420p in.webm")

@@ -199,6 +199,7 @@ func TestWrongUsageWithVideo(t *testing.T) {
 		"a.y4m - --fields odd":    "give auto",
 		"a.y4m b.mkv -f mp4":      "contradicts",
 		"a.y4m - --encode=-an":    "does not apply",
+		"a.y4m b.mp4 --encode=x":  "only options",
 		"a.y4m b.mp4 --encode='x": "closing quote",
 	} {
 		expect(t, exitUsage, line, message)

@@ -115,7 +115,7 @@ func (c *Clip) CanSeek() bool { return c.file != nil || c.y4mFile != nil }
 
 // cleanCodecs are lossless, or so nearly that the network should not look for artefacts.
 var cleanCodecs = strings.Fields("rawvideo v210 v410 r210 ffv1 huffyuv ffvhuff utvideo magicyuv lagarith png qtrle " +
-	"zmbv tscc cscd flashsv fraps prores dnxhd cfhd")
+	"apng gif zmbv tscc cscd flashsv fraps prores dnxhd cfhd")
 
 func probe(ctx context.Context, path string) (c *Clip, err error) {
 	session := ffmpeg.NewSession(ctx)

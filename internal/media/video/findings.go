@@ -103,8 +103,11 @@ var remedies = map[fields.Kind]string{
 }
 
 // fieldsNote says what was found, or returns "" if the frames are progressive and nothing claimed otherwise.
-func (f findings) fieldsNote() string {
-	const hint = " (--fields overrides this)"
+func (f findings) fieldsNote(choice fields.Choice) string {
+	hint := " (--fields overrides this)"
+	if choice != fields.Auto {
+		hint = ", as --fields asks"
+	}
 	scans := f.scansByShare()
 	switch main := scans[0]; {
 	case len(scans) > 1:

@@ -35,7 +35,7 @@ func (r *run) layOut() (err error) {
 	}
 
 	notes := slices.Concat(r.Clip.notes(), r.findings.colourNotes(r.colour))
-	if note := r.findings.fieldsNote(); note != "" && r.judgesFields() {
+	if note := r.findings.fieldsNote(r.Fields); note != "" && r.judgesFields() {
 		notes = append(notes, note)
 	}
 	if r.Clip.file != nil {

@@ -126,7 +126,7 @@ func (p *Player) Next() (Picture, error) {
 		picture.Aspect = x.Shapes.at(c.time, c.Aspect)
 	}
 	found := findingsOf(c, 1)
-	for _, note := range append(p.clip.notes(), found.fieldsNote()) {
+	for _, note := range append(p.clip.notes(), found.fieldsNote(p.choice)) {
 		if note != "" && !p.noted[note] {
 			p.noted[note] = true
 			picture.Notes = append(picture.Notes, note)

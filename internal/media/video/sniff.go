@@ -17,11 +17,13 @@ import (
 // are left out on purpose.
 var signatures = []map[int]string{
 	{0: y4m.Magic},
-	{4: "ftyp"}, {4: "moov"}, {4: "mdat"}, {4: "wide"}, {4: "free"}, {4: "styp"}, // MP4 and QuickTime
+	{4: "ftyp"}, {4: "styp"}, // MP4
+	{4: "moov"}, {4: "mdat"}, {4: "wide"}, {4: "free"}, {4: "skip"}, {4: "pnot"}, // QuickTime
 	{0: "\x1a\x45\xdf\xa3"}, // Matroska and WebM
 	{0: "RIFF", 8: "AVI "},
 	{0: "OggS"}, {0: "FLV\x01"}, {0: "DKIF"}, {0: ".RMF"}, {0: "nut/multimedia"},
 	{0: "\x30\x26\xb2\x75\x8e\x66\xcf\x11"},      // ASF
+	{0: "\xb7\xd8\x00\x20\x37\x49\xda\x11"},      // WTV
 	{0: "\x06\x0e\x2b\x34"},                      // MXF
 	{0: "\x1f\x07\x00"},                          // DV
 	{0: "\x00\x00\x01"}, {0: "\x00\x00\x00\x01"}, // MPEG program streams and bare H.26x
@@ -52,7 +54,7 @@ func IsVideo(head []byte) bool {
 
 // extensions are those of videos that may have no signature, as when a recording was split at any byte.
 var extensions = strings.Fields(".ts .m2ts .mts .m2t .tp .trp .vob .vro .mpg .mpeg .mod .tod .m2v " +
-	".h264 .264 .h265 .265 .hevc .wtv .dv .3gp .mjpeg .mjpg .swf .bik .smk .nsv .dav .obu")
+	".h264 .264 .h265 .265 .hevc .dv .3gp .mjpeg .mjpg .swf .bik .smk .nsv .dav .obu")
 
 // HasVideoExtension reports whether a name makes it worth calling Recognise for each file of a folder.
 func HasVideoExtension(name string) bool {

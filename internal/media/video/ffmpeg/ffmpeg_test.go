@@ -49,6 +49,20 @@ func TestOptionsArePairedWithTheirValues(t *testing.T) {
 	}
 }
 
+func TestANameAmongOptionsIsStray(t *testing.T) {
+	for line, want := range map[string]string{
+		"-c:v ffv1 -an":             "",
+		"-fix_sub_duration -crf 18": "",
+		"out.mp4":                   "out.mp4",
+		"-an out.mp4 -crf 18":       "out.mp4",
+		"-bf -1 out.mp4":            "out.mp4",
+	} {
+		if got := ParseOptions(strings.Fields(line)).Stray(); got != want {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}
+
 func TestOnlyKnownFiltersAreFramewise(t *testing.T) {
 	for chain, want := range map[string]bool{
 		"": true, "crop=iw-16:ih:8:0, format=nv12,hwupload": true,

@@ -28,6 +28,22 @@ func ParseOptions(words []string) (options Options) {
 	return options
 }
 
+var optionName = regexp.MustCompile(`^-[a-z]`)
+
+// Stray returns the first word that is neither an option nor its value, or "". ffmpeg would write a file of that name.
+func (options Options) Stray() string {
+	previous := Option{""}
+	for _, o := range options {
+		// A switch that is not among ours has taken the next option's name for its value, and left that one's over.
+		isLeftOver := len(previous) == 2 && optionName.MatchString(previous[1])
+		if !strings.HasPrefix(o[0], "-") && !isLeftOver {
+			return o[0]
+		}
+		previous = o
+	}
+	return ""
+}
+
 // aliases gives the full spelling of the options that have a short one for one type of stream.
 var aliases = map[string]string{
 	"vcodec": "c:v", "acodec": "c:a", "scodec": "c:s", "vf": "filter:v", "af": "filter:a", "vframes": "frames:v",
