@@ -132,14 +132,30 @@ func TestVideoSubtitlesChaptersAndTitlesCarryOver(t *testing.T) {
 	}
 }
 
+// turnClockwise copies an MP4 of one track, and tells players to give it a quarter turn.
+func turnClockwise(t *testing.T, from, to string) {
+	t.Helper()
+	file := imagetest.ReadFile(t, from)
+	matrix := file[strings.LastIndex(string(file), "tkhd")+44:]
+	copy(matrix, "\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\xff\xff\x00\x00\x00\x00\x00\x00")
+	imagetest.WriteFile(t, file, to)
+}
+
+func TestVideoIsDeinterlacedBeforeItIsRotated(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", "-f lavfi -i testsrc2=128x96:r=50:d=0.6 -vf interlace -flags +ildct -crf 10 level.mp4")
+	turnClockwise(t, "level.mp4", "turned.mp4")
+	got := expect(t, exitOK, "turned.mp4 - -s 1", "are deinterlaced").stdout
+	if got != expect(t, exitOK, "level.mp4 - -s 1 --filter transpose=clock").stdout {
+		t.Error("the bytes differ from those of the level clip, turned afterwards")
+	}
+}
+
 // Scale 1 leaves the pixels alone, so they can be compared with what a player shows.
 func TestVideoThatIsRotatedComesOutUpright(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+"-vf setsar=4/3 -frames:v 2 level.mp4")
-	file := imagetest.ReadFile(t, "level.mp4")
-	matrix := file[strings.LastIndex(string(file), "tkhd")+44:]
-	copy(matrix, "\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\xff\xff\x00\x00\x00\x00\x00\x00") // a quarter turn
-	imagetest.WriteFile(t, file, "turned.mp4")
+	turnClockwise(t, "level.mp4", "turned.mp4")
 	got := expect(t, exitOK, "turned.mp4 - -s 1").stdout
 	header, frames := decodeY4M(t, got)
 	_, want := decodeY4M(t, string(tool(t, "ffmpeg", "-i turned.mp4 -f yuv4mpegpipe -")))

@@ -152,6 +152,18 @@ func statedRate(s *ffmpeg.Stream) ratio.Ratio {
 	return cmp.Or(s.BaseRate, s.MeanRate, ratio.New(25, 1))
 }
 
+// turnAfterFields returns the filter for a quarter turn that must wait until the fields are dealt with, or "". The
+// decoder's own turn would make columns of them.
+func (c *Clip) turnAfterFields(choice fields.Choice) string {
+	if c.file == nil || choice == fields.AsProgressive {
+		return ""
+	}
+	if choice == fields.Auto && markedScan(c.video).Kind == fields.Progressive {
+		return ""
+	}
+	return c.video.QuarterTurn()
+}
+
 // notes lists what is lost of the picture whatever the output.
 func (c *Clip) notes() (notes []string) {
 	if c.file == nil {

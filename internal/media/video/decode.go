@@ -21,6 +21,8 @@ type reading struct {
 	shapes  shapes
 	samples frame.Format
 	damage  *damage // is told what is found; nil if that is known already
+
+	unturned bool // the frames stay as they are stored, whatever their rotation
 }
 
 // decode returns the stored frames from a time on.
@@ -79,6 +81,9 @@ func (r reading) startDecoder(options []string, stream string, near time.Duratio
 	decoding := "-copyts -max_error_rate 1"
 	if r.video.Codec == "theora" { // with more threads, it stops where two files were joined
 		decoding += " -threads 1"
+	}
+	if r.unturned {
+		decoding += " -noautorotate"
 	}
 	args := slices.Concat(
 		strings.Fields(decoding), r.file.ShiftedInput(0, options...),

@@ -42,7 +42,7 @@ func (r *run) writeEncoded() (err error) {
 	default:
 		e.tick = e.container.tick
 	}
-	if s := r.survey; r.Clip.file != nil && r.Filter == "" && r.span.To == clock.Forever && r.damage.Cut == nil &&
+	if s := r.survey; r.Clip.file != nil && r.filter == "" && r.span.To == clock.Forever && r.damage.Cut == nil &&
 		s.scans[len(s.scans)-1].Kind == fields.Progressive {
 		e.last = s.Index.lastFrame(r.Clip, e.rate.Period())
 	}

@@ -74,6 +74,8 @@ type run struct {
 	span      clock.Span
 	shown     clock.Span // the span, from the frame that is on the screen at its start
 	options   ffmpeg.Options
+	turn      string // the filter that stands the frames upright, if the decoder must not
+	filter    string // that, and then the user's
 
 	survey   *survey // nil for Y4M that needs none, or can have none
 	stream   *source // the stored frames of a clip that can be read only once
@@ -96,6 +98,8 @@ func (j *Job) Run(ctx context.Context) (result Result, err error) {
 	}
 	r.shown = r.span
 	r.options = ffmpeg.ParseOptions(j.Out.Encode)
+	r.turn = j.Clip.turnAfterFields(j.Fields)
+	r.filter = ffmpeg.Chain(r.turn, j.Filter)
 	defer func() {
 		r.session.Close()
 		if r.workspace.close(err == nil || errors.As(err, new(DamageError))) {
@@ -111,7 +115,7 @@ func (j *Job) Run(ctx context.Context) (result Result, err error) {
 }
 
 // needsFFmpeg reports whether a job on Y4M does.
-func (r *run) needsFFmpeg() bool { return r.Out.Format != Y4M || r.Filter != "" || r.judgesFields() }
+func (r *run) needsFFmpeg() bool { return r.Out.Format != Y4M || r.filter != "" || r.judgesFields() }
 
 // judgesFields reports whether frames are looked at. Y4M that calls itself progressive is taken at its word, since it
 // is how programs hand over frames that they have prepared, and it must work without ffmpeg.
@@ -148,11 +152,12 @@ func (r *run) openWorkspace() (err error) {
 }
 
 // workspaceVersion must change with what is stored, and with any change in the frames that a job makes.
-const workspaceVersion = 1
+const workspaceVersion = 2
 
 // reading starts a pass over the clip, in a session that the caller closes.
 func (r *run) reading(samples frame.Format, found *damage) reading {
 	pass := reading{Clip: r.Clip, session: ffmpeg.NewSession(r.ctx), samples: samples, damage: found}
+	pass.unturned = r.turn != ""
 	if r.Clip.file != nil {
 		pass.clock, pass.shapes = r.survey.Index.Clock, r.survey.Index.Shapes
 	}

@@ -19,7 +19,7 @@ func (r *run) layOut() (err error) {
 		looks[i].Colour = r.colour
 	}
 	looks = slices.Compact(looks)
-	if r.Filter != "" {
+	if r.filter != "" {
 		if err := r.tryFilter(looks); err != nil {
 			return fmt.Errorf("--filter: %w", err)
 		}
@@ -60,7 +60,7 @@ func (r *run) tryFilter(looks []look) error {
 	for i, l := range looks {
 		session := ffmpeg.NewSession(r.ctx)
 		black := blankSource(cue{look: l, rate: r.rates[0]}, r.samples(), cmp.Or(r.findings.pictures(), unknownLength))
-		first, err := userFiltered(session, black, r.Filter).peek()
+		first, err := userFiltered(session, black, r.filter).peek()
 		session.Close()
 		if isEnd(err) { // they choose frames by their content
 			continue

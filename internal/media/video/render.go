@@ -55,7 +55,7 @@ func (r *run) frames(pass reading, from time.Duration) (frames *source, err erro
 		c.time = max(c.time-r.Start, 0)
 		return true, nil
 	})
-	return userFiltered(pass.session, frames, r.Filter), nil
+	return userFiltered(pass.session, frames, r.filter), nil
 }
 
 // asSurveyed gives frames their scans, and checks that they go as far as they did in the survey.
@@ -100,7 +100,7 @@ func (r *run) remainingFrames() (*source, *ffmpeg.Session, error) {
 	startingAt := func(frames *source, t time.Duration) *source {
 		return frames.edited(func(c *cue) (bool, error) { return c.time >= t, nil })
 	}
-	if ffmpeg.IsFramewise(r.Filter) {
+	if ffmpeg.IsFramewise(r.filter) {
 		frames, session, err := open(last)
 		if err == nil {
 			frames = startingAt(frames, last)

@@ -1,6 +1,7 @@
 package ffmpeg
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,23 @@ func TestANameAmongOptionsIsStray(t *testing.T) {
 	} {
 		if got := ParseOptions(strings.Fields(line)).Stray(); got != want {
 			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}
+
+func TestQuarterTurnsAreReadFromTheDisplayMatrix(t *testing.T) {
+	const layout = "\n00000000: %12d %11d 0\n00000001: %12d %11d 0\n00000002: 0 0 1073741824\n"
+	for m, want := range map[[4]int]string{
+		{-1, 0, 0, -1}: "",
+		{0, 1, -1, 0}:  "transpose=clock",
+		{0, -1, 1, 0}:  "transpose=cclock",
+		{0, 1, 1, 0}:   "transpose=cclock_flip",
+		{0, -1, -1, 0}: "transpose=clock_flip",
+	} {
+		matrix := fmt.Sprintf(layout, m[0]<<16, m[1]<<16, m[2]<<16, m[3]<<16)
+		s := Stream{SideData: []struct{ DisplayMatrix string }{{""}, {matrix}}}
+		if got := s.QuarterTurn(); got != want {
+			t.Errorf("%v gave %q", m, got)
 		}
 	}
 }

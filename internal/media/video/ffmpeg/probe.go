@@ -47,13 +47,14 @@ type Stream struct {
 	}
 
 	Width, Height int
-	Aspect        ratio.Ratio `json:"sample_aspect_ratio"`
-	PixelFormat   string      `json:"pix_fmt"`
-	Siting        string      `json:"chroma_location"`
-	FieldOrder    string      `json:"field_order"`
-	BaseRate      ratio.Ratio `json:"r_frame_rate"` // all timestamps fit it, so it may be the fields' or the clock's
-	MeanRate      ratio.Ratio `json:"avg_frame_rate"`
-	Reordering    int         `json:"has_b_frames"`
+	Aspect        ratio.Ratio                      `json:"sample_aspect_ratio"`
+	PixelFormat   string                           `json:"pix_fmt"`
+	Siting        string                           `json:"chroma_location"`
+	FieldOrder    string                           `json:"field_order"`
+	BaseRate      ratio.Ratio                      `json:"r_frame_rate"` // all timestamps fit it, so it may be the fields' or the clock's
+	MeanRate      ratio.Ratio                      `json:"avg_frame_rate"`
+	Reordering    int                              `json:"has_b_frames"`
+	SideData      []struct{ DisplayMatrix string } `json:"side_data_list"`
 
 	SampleRate string `json:"sample_rate"`
 	Layout     string `json:"channel_layout"`
@@ -67,6 +68,27 @@ func (s Stream) String() string {
 		name = s.CodecTag
 	}
 	return fmt.Sprintf("stream %d (%s)", s.Index, strings.TrimSpace(name+" "+s.Type))
+}
+
+// QuarterTurn returns the filter that stands the frames upright if their rows are shown as columns, or else "".
+func (s Stream) QuarterTurn() string {
+	for _, data := range s.SideData {
+		// The matrix's rows are numbered. A pixel at x, y is shown at a*x + c*y, b*x + d*y.
+		var row, a, b, c, d, perspective int
+		_, err := fmt.Sscanf(data.DisplayMatrix, "\n%d: %d %d %d\n%d: %d %d", &row, &a, &b, &perspective, &row, &c, &d)
+		switch {
+		case err != nil || a != 0 || d != 0:
+		case b > 0 && c < 0:
+			return "transpose=clock"
+		case b < 0 && c > 0:
+			return "transpose=cclock"
+		case b < 0 && c < 0:
+			return "transpose=clock_flip"
+		case b > 0 && c > 0:
+			return "transpose=cclock_flip"
+		}
+	}
+	return ""
 }
 
 // Tags is metadata. Containers differ in the case of its names.
