@@ -70,14 +70,23 @@ func (j *job) checkBatch() error {
 	return nil
 }
 
-func (j *job) explainEmptyBatch() error {
+// kindTaken names what the run takes from a folder.
+func (j *job) kindTaken() string {
 	switch {
 	case j.format == sameFormat:
-		return fmt.Errorf("%s: the folder holds no pictures or videos", j.inputs[0])
+		return "pictures or videos"
 	case j.wantsVideo():
-		return fmt.Errorf("%s: the folder holds no videos", j.inputs[0])
+		return "videos"
 	}
-	return fmt.Errorf("%s: the folder holds no pictures; for videos, give --format mkv", j.inputs[0])
+	return "pictures"
+}
+
+func (j *job) explainEmptyBatch() error {
+	err := fmt.Errorf("%s: the folder holds no %s", j.inputs[0], j.kindTaken())
+	if j.format == sameFormat || j.wantsVideo() {
+		return err
+	}
+	return fmt.Errorf("%w; for videos, give --format mkv", err)
 }
 
 func isVideoTask(task batch.Task) bool { return videoFormatOf(task.Out) != "" }
@@ -85,10 +94,7 @@ func isVideoTask(task batch.Task) bool { return videoFormatOf(task.Out) != "" }
 // summarise reports on a batch, and returns its outcome.
 func (j *job) summarise(plan batch.Plan, failures []batch.Failure) error {
 	j.summary.PassedOver = plan.PassedOver + plan.EarlierResults
-	kind := "pictures"
-	if j.wantsVideo() {
-		kind = "videos"
-	}
+	kind := j.kindTaken()
 	text := fmt.Sprintf("%d written", j.summary.Written)
 	if j.summary.Skipped > 0 {
 		text += fmt.Sprintf(", %d already finished (--force does them again)", j.summary.Skipped)
@@ -155,7 +161,7 @@ func (w *batchWorker) Do(ctx context.Context, planned batch.Task) error {
 	switch {
 	case errors.Is(err, errFinished):
 		w.summary.Skipped++
-		w.use("alpha") // whether it did, only the pixels would tell
+		w.use("alpha", network) // whether they had an effect, only the pixels would tell
 		if !isDamaged(err) {
 			return nil
 		}

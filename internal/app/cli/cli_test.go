@@ -226,6 +226,8 @@ func TestIdleFlagsSaySo(t *testing.T) {
 		"a.png b.png --shard 1/1":      "--shard",
 		"a.png b.png --alpha separate": "--alpha",
 		"a.png b.png --strength 5":     "--strength",
+		"a.png b.png --scale 1":        "--model",
+		"a.png b.png --size 21x1":      "",
 		"--self-check --scale 3":       "--scale",
 		"in out -f same --quality 50":  "",
 		"in out --shard 1/1 --force":   "",

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"image"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -27,6 +28,16 @@ func (j *job) use(names ...string) {
 	}
 }
 
+// network stands among the flags that have had an effect, once the network has.
+const network = "the network"
+
+// useNetwork records that the network has had an effect, if it takes it to get from one size to another.
+func (j *job) useNetwork(from, to image.Point) {
+	if hasStrength := j.strengthText != ""; hasStrength || to.X > from.X || to.Y > from.Y {
+		j.use(network)
+	}
+}
+
 func (j *job) useVideoFlags() {
 	new(videoSettings).flags().VisitAll(func(flag *pflag.Flag) { j.use(flag.Name) })
 }
@@ -37,12 +48,17 @@ func (j *job) noteIdleFlags() {
 		return
 	}
 	forVideo := new(videoSettings).flags()
+	_, networkRan := j.effective.Load(network)
 	j.flags.Visit(func(flag *pflag.Flag) {
 		reason := idleFlags[flag.Name]
 		if forVideo.Lookup(flag.Name) != nil {
 			reason = "it is for video"
 		}
-		if _, used := j.effective.Load(flag.Name); reason != "" && !used {
+		_, used := j.effective.Load(flag.Name)
+		if !networkRan && (flag.Name == "model" || flag.Name == "source") {
+			reason, used = "nothing is enlarged, and this model removes no faults", false
+		}
+		if reason != "" && !used {
 			j.console.notef("--%s has no effect here: %s", flag.Name, reason)
 		}
 	})

@@ -127,6 +127,7 @@ func (j *job) resize(ctx context.Context, img image.Image, size image.Point, sou
 	if pixels, ok := img.(interface{ Opaque() bool }); j.flags.Changed("alpha") && ok && !pixels.Opaque() {
 		j.use("alpha")
 	}
+	j.useNetwork(img.Bounds().Size(), size)
 	upscaler, err := j.open()
 	if err != nil {
 		return nil, err

@@ -67,6 +67,7 @@ func (t *task) convertVideo(ctx context.Context) (result, error) {
 		work.Key = t.videoKey
 	}
 	done, err := work.Run(ctx)
+	t.useNetwork(done.In, done.Out)
 	return result{done.In.X, done.In.Y, done.Out.X, done.Out.Y, done.Frames}, markDamage(err)
 }
 

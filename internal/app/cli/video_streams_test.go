@@ -283,7 +283,7 @@ func TestVideoOfAStillScreenKeepsItsGaps(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", `-f lavfi -i testsrc2=64x48:r=10:d=34 -f lavfi -i sine=d=34:r=8000 -c:a aac `+
 		`-fps_mode passthrough -vf select=lt(n\,3)+eq(n\,100)+between(n\,200\,209)+eq(n\,330) in.mkv`)
-	if said := expect(t, exitOK, "in.mkv out.mp4 -s 1").stderr; said != "" {
+	if said := expect(t, exitOK, "in.mkv out.mp4").stderr; said != "" {
 		t.Errorf("it said %q", said)
 	}
 	expectSameTiming(t, probeMovie(t, "in.mkv"), probeMovie(t, "out.mp4"))
