@@ -15,7 +15,8 @@ convert in.png photo.jpg
 convert in.png -resize 32x32! texture.png
 mkdir photos
 cp in.png photo.jpg texture.png photos
-ffmpeg -v error -f lavfi -i testsrc=48x32:rate=10 -f lavfi -i sine -t 0.3 -pix_fmt yuv420p clip.mp4 -t 0.3 -pix_fmt yuv420p clip.y4m
+ffmpeg -v error -f lavfi -i testsrc=48x32:rate=10 -f lavfi -i sine \
+  -t 0.3 -pix_fmt yuv420p clip.mp4 -t 0.3 -pix_fmt yuv420p clip.y4m
 `
 
 func bash(t *testing.T, folder string, arguments ...string) {

@@ -55,7 +55,8 @@ func TestPicturesAreRecordedAsTheNetworkSeesThem(t *testing.T) {
 	}
 	must(0, recorder.AddImage(t.Context(), sprite, rr.SourceAuto))
 	must(0, recorder.Close())
-	if err := recorder.AddImage(t.Context(), sprite, rr.SourceAuto); !errors.Is(err, rr.ErrClosed) || sprite.Pix[4] != 99 {
+	err := recorder.AddImage(t.Context(), sprite, rr.SourceAuto)
+	if !errors.Is(err, rr.ErrClosed) || sprite.Pix[4] != 99 {
 		t.Errorf("after Close: %v, and the sprite is %v", err, sprite.Pix)
 	}
 	r := must(NewReader(bytes.NewReader(file.Bytes()), 0))
@@ -95,7 +96,11 @@ func (d *fullDisk) Write(data []byte) (int, error) {
 func TestAFailedWriteSpoilsTheRecording(t *testing.T) {
 	file := must(small.model.Marshal())
 	r := must(NewRecorder(t.Context(), &fullDisk{len(file) + 250}, rr.Options{Device: "cpu", ModelData: file}))
-	for _, err := range []error{r.AddFrame(t.Context(), small.draw(0), 0), r.AddFrame(t.Context(), small.draw(0), 0), r.Close()} {
+	for _, err := range []error{
+		r.AddFrame(t.Context(), small.draw(0), 0),
+		r.AddFrame(t.Context(), small.draw(0), 0),
+		r.Close(),
+	} {
 		if !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("got %v", err)
 		}

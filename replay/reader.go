@@ -188,7 +188,8 @@ func (r *Reader) inflate(s storedFrame, pixels []byte) (f rr.Frame, err error) {
 	if size.X*size.Y*format.PixelBytes() > bestRatio*len(pixels) {
 		return f, fmt.Errorf("%w: %d bytes cannot hold %dx%d pixels", ErrDamaged, len(pixels), size.X, size.Y)
 	}
-	if f = rr.NewFrame(format, size); f.Planes[0].Pix == nil {
+	f = rr.NewFrame(format, size)
+	if f.Planes[0].Pix == nil {
 		return f, fmt.Errorf("%w: a frame has the unknown format %+v", ErrDamaged, format)
 	}
 	inflater := flate.NewReader(bytes.NewReader(pixels))

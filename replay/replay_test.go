@@ -49,7 +49,8 @@ func eachKernel(t *testing.T, wanted func(kind string) bool, test func(*testing.
 		for _, kernel := range device.Kernels {
 			if wanted(device.Kind) {
 				count++
-				t.Run(device.ID+"/"+kernel, func(t *testing.T) { test(t, rr.Options{Device: device.ID, Kernel: kernel}) })
+				options := rr.Options{Device: device.ID, Kernel: kernel}
+				t.Run(device.ID+"/"+kernel, func(t *testing.T) { test(t, options) })
 			}
 		}
 	}
@@ -68,7 +69,8 @@ func verifying(names ...string) func(*testing.T, rr.Options) {
 }
 
 func TestRecordedBytesOnTheCPU(t *testing.T) {
-	eachKernel(t, func(kind string) bool { return kind == "cpu" }, verifying(append(slices.Sorted(maps.Keys(scripts)), frozen)...))
+	names := append(slices.Sorted(maps.Keys(scripts)), frozen)
+	eachKernel(t, func(kind string) bool { return kind == "cpu" }, verifying(names...))
 }
 
 // A software device spends seconds on compiling each block, so there every variant gets the recording of format 2, and
@@ -123,7 +125,8 @@ func TestBuiltInModelsOnVulkan(t *testing.T) {
 				}
 			}
 		}
-		onHardware := eachKernel(t, func(kind string) bool { return kind != "cpu" && kind != "software" }, check(large, 200))
+		isHardware := func(kind string) bool { return kind != "cpu" && kind != "software" }
+		onHardware := eachKernel(t, isHardware, check(large, 200))
 		if onHardware == 0 && name == "fast" {
 			check(small, 48)(t, rr.Options{Device: "0", Kernel: "portable-f32"})
 		}
@@ -136,7 +139,8 @@ func TestBuiltInModelsOnVulkan(t *testing.T) {
 func TestTilesGiveTheRecordedBytes(t *testing.T) {
 	for name := range scripts {
 		for _, tile := range []int{1, 32} {
-			if _, err := Verify(t.Context(), bytes.NewReader(recording(t, name)), rr.Options{Device: "cpu", Tile: tile}); err != nil {
+			options := rr.Options{Device: "cpu", Tile: tile}
+			if _, err := Verify(t.Context(), bytes.NewReader(recording(t, name)), options); err != nil {
 				t.Errorf("%s with tile %d: %v", name, tile, err)
 			}
 		}
@@ -148,7 +152,8 @@ func TestTestdataIsWhatItsScriptsRecord(t *testing.T) {
 	for name, s := range scripts {
 		got, want := chunksOf(s.record(t, rr.Options{Device: "cpu"})), chunksOf(recording(t, name))
 		if !slices.EqualFunc(got, want, func(a, b chunk) bool {
-			return a.tag == b.tag && (a.tag == tagOptions || a.tag == tagPixels || a.tag == tagGeometry || bytes.Equal(a.data, b.data))
+			mayDiffer := a.tag == tagOptions || a.tag == tagPixels || a.tag == tagGeometry
+			return a.tag == b.tag && (mayDiffer || bytes.Equal(a.data, b.data))
 		}) {
 			t.Errorf("%s is out of date; run go test ./replay -run Scripts -update", name)
 		}
@@ -162,7 +167,8 @@ func mismatchOf(t *testing.T, chunks []chunk) *Mismatch {
 	if !ok {
 		t.Fatalf("got %v, and no mismatch", err)
 	}
-	if report.Frames != m.Frame-1 || !strings.Contains(err.Error(), fmt.Sprintf("%q, at input pixel %v", m.Stage, m.Area.Min)) {
+	place := fmt.Sprintf("%q, at input pixel %v", m.Stage, m.Area.Min)
+	if report.Frames != m.Frame-1 || !strings.Contains(err.Error(), place) {
 		t.Errorf("%v, after %+v", err, report)
 	}
 	return m

@@ -27,7 +27,8 @@ var (
 var scripts = map[string]script{
 	"street.rec": {model: model.RandomIn(exact.Format1, 1, 1, "bvb^"), takes: []take{
 		{rgba8, image.Pt(43, 26), rr.SourceRender}, {rgba8, image.Pt(30, 17), rr.SourcePhoto},
-		{rgba8, image.Pt(43, 26), rr.SourceAuto}, {rgba8, image.Pt(7, 9), rr.SourceCompressed}, {rgba8, image.Pt(1, 1), rr.SourceAuto},
+		{rgba8, image.Pt(43, 26), rr.SourceAuto}, {rgba8, image.Pt(7, 9), rr.SourceCompressed},
+		{rgba8, image.Pt(1, 1), rr.SourceAuto},
 	}},
 	"video.rec": {model: model.RandomIn(exact.Format1, 2, 2, "bb"), takes: []take{
 		{video8, image.Pt(53, 35), rr.SourceCompressed}, {video10, image.Pt(18, 15), rr.SourceAuto},
@@ -37,7 +38,9 @@ var scripts = map[string]script{
 		{rgba8, image.Pt(43, 26), rr.SourceRender}, {video8, image.Pt(21, 17), rr.SourceCompressed},
 	}},
 	"temporal.rec": {model: model.RandomTemporal(4, "b"), rendered: eventful},
-	"texture.rec":  {model: model.RandomIn(exact.Format1, 3, 2, "b"), edge: rr.EdgeWrap, takes: []take{{rgba8, image.Pt(21, 12), rr.SourceRender}}},
+	"texture.rec": {model: model.RandomIn(exact.Format1, 3, 2, "b"), edge: rr.EdgeWrap, takes: []take{
+		{rgba8, image.Pt(21, 12), rr.SourceRender},
+	}},
 }
 
 func withStrength(m *model.Model) *model.Model {

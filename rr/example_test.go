@@ -62,7 +62,11 @@ func ExampleUpscaler_UpscaleFrame() {
 	defer upscaler.Close()
 
 	frameOf := func(img *image.NRGBA) rr.Frame {
-		return rr.Frame{Format: rr.Format{Depth: 8}, Size: img.Rect.Size(), Planes: [3]rr.Plane{{Pix: img.Pix, Stride: img.Stride}}}
+		return rr.Frame{
+			Format: rr.Format{Depth: 8},
+			Size:   img.Rect.Size(),
+			Planes: [3]rr.Plane{{Pix: img.Pix, Stride: img.Stride}},
+		}
 	}
 	src, dst := image.NewNRGBA(image.Rect(0, 0, 1, 1)), image.NewNRGBA(image.Rect(0, 0, 2, 2))
 	copy(src.Pix, []byte{200, 100, 50, 255})
@@ -91,7 +95,8 @@ func ExampleUpscaler_Stream() {
 		_, err := fmt.Println(frame.Size, len(frame.Planes[0].Pix), len(frame.Planes[1].Pix))
 		return err
 	}
-	if err := upscaler.Stream(ctx, rr.Format{Layout: rr.YCbCr420, Depth: 8}, image.Pt(32, 18), read, write); err != nil {
+	format := rr.Format{Layout: rr.YCbCr420, Depth: 8}
+	if err := upscaler.Stream(ctx, format, image.Pt(32, 18), read, write); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

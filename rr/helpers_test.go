@@ -17,7 +17,10 @@ var (
 	// wild corrects as strongly as a model can, so that nothing holds by luck.
 	wild = must(model.Random(1, 2, "b").Marshal())
 	// tame corrects nothing, which leaves the interpolation.
-	tame = must(must(model.New(exact.Format2, 2, []model.Shape{{Name: "gather", Kind: model.Gather}, {Name: "head", Kind: model.Head}})).Marshal())
+	tame = must(must(model.New(exact.Format2, 2, []model.Shape{
+		{Name: "gather", Kind: model.Gather},
+		{Name: "head", Kind: model.Head},
+	})).Marshal())
 
 	rgba8 = Format{Depth: 8}
 )

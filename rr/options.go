@@ -75,8 +75,8 @@ type Alpha uint8
 const (
 	// AlphaOpacity keeps the colours under clear pixels from reaching the visible ones.
 	AlphaOpacity Alpha = iota
-	// AlphaSeparate is for a channel that has nothing to do with the colours, such as a texture's roughness. The colours
-	// come out as they would without it, and the channel as it would as a grey picture.
+	// AlphaSeparate is for a channel that has nothing to do with the colours, such as a texture's roughness. The
+	// colours come out as they would without it, and the channel as it would as a grey picture.
 	AlphaSeparate
 )
 

@@ -35,7 +35,8 @@ func TestBadOptions(t *testing.T) {
 			t.Errorf("%+v gave %v", c.options, err)
 		}
 	}
-	if _, err := New(t.Context(), Options{ModelData: wild[:len(wild)-1]}); err == nil || !strings.Contains(err.Error(), "cut off") {
+	_, err := New(t.Context(), Options{ModelData: wild[:len(wild)-1]})
+	if err == nil || !strings.Contains(err.Error(), "cut off") {
 		t.Errorf("a model that is cut off gave %v", err)
 	}
 }
@@ -48,7 +49,8 @@ func TestOptionsAsText(t *testing.T) {
 		}
 	}
 	var edge Edge
-	if err := edge.UnmarshalText([]byte("clamp")); !errors.Is(err, ErrOption) || !strings.Contains(err.Error(), "mirror, wrap") {
+	err := edge.UnmarshalText([]byte("clamp"))
+	if !errors.Is(err, ErrOption) || !strings.Contains(err.Error(), "mirror, wrap") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -57,12 +59,15 @@ func TestBadImagesAreErrors(t *testing.T) {
 	u, square := open(t, Options{MaxPixels: 400}), image.Rect(0, 0, 4, 4)
 	for kind, images := range map[error][]image.Image{
 		ErrTooLarge: {
-			image.NewGray(image.Rect(0, 0, 11, 10)), image.White, &image.Gray{Rect: image.Rect(0, 0, math.MaxInt/4, math.MaxInt/4)},
+			image.NewGray(image.Rect(0, 0, 11, 10)), image.White,
+			&image.Gray{Rect: image.Rect(0, 0, math.MaxInt/4, math.MaxInt/4)},
 		},
 		ErrInvalid: {
 			nil, (*image.NRGBA)(nil), &image.NRGBA{}, &image.Gray{Rect: image.Rectangle{Min: square.Max}},
-			&image.NRGBA{Pix: make([]byte, 63), Stride: 16, Rect: square}, &image.RGBA{Pix: make([]byte, 64), Rect: square},
-			&image.Gray{Pix: make([]byte, 64), Stride: -4, Rect: square}, &image.YCbCr{Rect: square}, &image.CMYK{Rect: square},
+			&image.NRGBA{Pix: make([]byte, 63), Stride: 16, Rect: square},
+			&image.RGBA{Pix: make([]byte, 64), Rect: square},
+			&image.Gray{Pix: make([]byte, 64), Stride: -4, Rect: square},
+			&image.YCbCr{Rect: square}, &image.CMYK{Rect: square},
 			image.NewPaletted(square, nil),
 		},
 	} {

@@ -29,7 +29,8 @@ func markEarlierResults(files []*file) (count int) {
 	}
 	present := map[seal.Origin]bool{}
 	for f, origin := range results {
-		if f.earlierResult = originalNames[Rename(filepath.Base(f.Path), "")]; !f.earlierResult {
+		f.earlierResult = originalNames[Rename(filepath.Base(f.Path), "")]
+		if !f.earlierResult {
 			// Only files of the original's size need to be read, and each of them once.
 			for _, candidate := range bySize[origin.Size] {
 				present[identify(candidate)] = true

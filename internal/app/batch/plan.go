@@ -141,7 +141,8 @@ func (w *walker) add(parent *folder, path string, named bool) {
 		w.passedOver++
 	default:
 		f := &file{Input: Input{Path: path, Head: readHead(path), Named: named}, size: info.Size()}
-		if f.extension = w.choose(f.Input); f.extension == "" {
+		f.extension = w.choose(f.Input)
+		if f.extension == "" {
 			w.passedOver++
 			return
 		}

@@ -98,7 +98,8 @@ func (t *task) stamp(settings string) (string, error) {
 	}
 	err = t.claim(input, fmt.Sprintf("%s, source %s, %s, %s", format, t.source, t.size, settings))
 	if format == video.Y4M {
-		if t.blank = seal.Y4MBlank; t.mayResume() && isFinishedY4M(t.out, t.recipe) {
+		t.blank = seal.Y4MBlank
+		if t.mayResume() && isFinishedY4M(t.out, t.recipe) {
 			err = errFinished
 		}
 	}

@@ -124,7 +124,8 @@ func (a *app) start(cue pace.Cue[media.Frame]) {
 	j := &job{Cue: cue, playlist: a.feed.playlist, source: cmp.Or(a.source, cue.Frame.Hint)}
 	j.model, j.level = a.modelFor(cue.Frame)
 	j.strength = a.strengthFor(j.model, cue.Frame)
-	if j.rival = a.models.named(a.compare); j.rival != nil {
+	j.rival = a.models.named(a.compare)
+	if j.rival != nil {
 		j.rivalStrength = a.strengthFor(j.rival, cue.Frame)
 	}
 	j.shot = a.takeShot()

@@ -141,7 +141,9 @@ func (a *app) recordShown() {
 	default:
 		r.queue <- f
 		r.frames++
-		r.lastPixel, r.lastSource, r.lastStrength = pixel, f.Hint, f.Strength
+		r.lastPixel = pixel
+		r.lastSource = f.Hint
+		r.lastStrength = f.Strength
 	}
 }
 

@@ -43,7 +43,9 @@ type view struct {
 }
 
 func (c camera) see(k card, size image.Point) view {
-	o, a, b := c.turn(k.corner.sub(c.at)), c.turn(k.across), c.turn(k.down)
+	o := c.turn(k.corner.sub(c.at))
+	a := c.turn(k.across)
+	b := c.turn(k.down)
 	focal := mul(focalLength, float64(size.Y))
 	centre := vec{mul(0.5, float64(size.X-1)), mul(0.5, float64(size.Y-1)), 0}
 	volume := o.dot(a.cross(b))
@@ -56,7 +58,12 @@ func (c camera) see(k card, size image.Point) view {
 		form.z -= form.dot(centre)
 		return form
 	}
-	v := view{card: k, u: perPixel(b.cross(o), k.texture.width), v: perPixel(o.cross(a), k.texture.height), w: perPixel(a.cross(b), 1)}
+	v := view{
+		card: k,
+		u:    perPixel(b.cross(o), k.texture.width),
+		v:    perPixel(o.cross(a), k.texture.height),
+		w:    perPixel(a.cross(b), 1),
+	}
 	top, bottom := float64(size.Y), 0.0
 	for _, p := range [...]vec{o, o.add(a), o.add(b), o.add(a).add(b)} {
 		if p.z < 0.1 {

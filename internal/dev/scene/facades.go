@@ -101,7 +101,9 @@ func (s style) shopFront() *texture {
 	for bay := range 4 {
 		c.window(30+98*bay, 92, 78, 72+bay%3/2*24, true)
 	}
-	c.pattern(14, 64, 404, 26, func(x, y int) colour { return [2]colour{stone, s.accent.shade(40)}[x/17%2].shade(2*y - 50) })
+	c.pattern(14, 64, 404, 26, func(x, y int) colour {
+		return [2]colour{stone, s.accent.shade(40)}[x/17%2].shade(2*y - 50)
+	})
 	c.wash(14, 90, 404, 10, iron, 120)
 	return c.texture()
 }

@@ -15,7 +15,9 @@ func paintSky() *texture {
 func paintSkyline() *texture {
 	c := newCanvas(900, 300)
 	for i := range 36 {
-		x, w, h := pick(i, 1, 850), 36+pick(i, 2, 30), 290-6*i-pick(i, 3, 60)
+		x := pick(i, 1, 850)
+		w := 36 + pick(i, 2, 30)
+		h := 290 - 6*i - pick(i, 3, 60)
 		wall := colour(0x8fa6c8).shade(-pick(i, 4, 40) - i)
 		c.pattern(x, c.height-h, w, h, func(x, y int) colour {
 			if x%6 < 2 || y%8 < 3 {
@@ -119,7 +121,14 @@ func paintSign() *texture {
 	c.rect(8, 8, 504, 122, 0x1f4d8c)
 	c.text(260, 38, 10, 0xffffff, "TWOFOLD")
 	y := 154
-	for i, line := range []string{"TRAM 28 - PIER", "OLD TOWN 09:45", "MARKET SQUARE 10:15", "RIVER GARDENS 10:37", "QUICK BROWN FOXES JUMP OVER", "THE LAZY DOG - 0123456789"} {
+	for i, line := range []string{
+		"TRAM 28 - PIER",
+		"OLD TOWN 09:45",
+		"MARKET SQUARE 10:15",
+		"RIVER GARDENS 10:37",
+		"QUICK BROWN FOXES JUMP OVER",
+		"THE LAZY DOG - 0123456789",
+	} {
 		step := 5 - i/2
 		c.text(260, y, step, [2]colour{iron, 0xa82028}[i%2], line)
 		y += 12*step + 2

@@ -81,7 +81,8 @@ func TestSmallRenderingIsNearlyABoxReduction(t *testing.T) {
 	var squares float64
 	for i, level := range small.Pix {
 		at := i/small.Stride*2*large.Stride + i%small.Stride/4*8 + i%4
-		sum := int(large.Pix[at]) + int(large.Pix[at+4]) + int(large.Pix[at+large.Stride]) + int(large.Pix[at+large.Stride+4])
+		below := at + large.Stride
+		sum := int(large.Pix[at]) + int(large.Pix[at+4]) + int(large.Pix[below]) + int(large.Pix[below+4])
 		squares += math.Pow(float64(sum)/4-float64(level), 2)
 	}
 	if rms := math.Sqrt(squares / float64(len(small.Pix))); rms > 4 {

@@ -19,13 +19,25 @@ type street struct {
 }
 
 var theStreet = sync.OnceValue(func() *street {
-	s := &street{overlay: paintOverlay(), wheel: paintWheel(), balloon: paintBalloon(), skyline: paintSkyline(), sky: paintSky()}
+	s := &street{
+		overlay: paintOverlay(),
+		wheel:   paintWheel(),
+		balloon: paintBalloon(),
+		skyline: paintSkyline(),
+		sky:     paintSky(),
+	}
 	s.addProps()
 	s.addHouses()
 	paving := paintPaving()
 	for i := range houses + 5 {
 		far := mul(float64(i+1), houseWidth)
-		s.cards = append(s.cards, card{texture: paving, corner: vec{-halfWidth, 0, far}, across: vec{x: 2 * halfWidth}, down: vec{z: -houseWidth}, light: sunny})
+		s.cards = append(s.cards, card{
+			texture: paving,
+			corner:  vec{-halfWidth, 0, far},
+			across:  vec{x: 2 * halfWidth},
+			down:    vec{z: -houseWidth},
+			light:   sunny,
+		})
 	}
 	s.cards = append(s.cards, upright(paintWheelStand(), vec{1, 0, 99}, 16))
 	return s
@@ -44,7 +56,8 @@ func (s *street) addProps() {
 	for i := range houses - 1 {
 		z := 16 + mul(float64(i), houseWidth)
 		side := float64(i%2*2 - 1)
-		s.cards = append(s.cards, upright(lamp, vec{mul(6.4, side), 0, z}, 1.3), upright(tree, vec{mul(-7.2, side), 0, z + 3}, 4.6))
+		s.cards = append(s.cards, upright(lamp, vec{mul(6.4, side), 0, z}, 1.3))
+		s.cards = append(s.cards, upright(tree, vec{mul(-7.2, side), 0, z + 3}, 4.6))
 		if i%2 == 0 {
 			s.cards = append(s.cards, upright(bunting, vec{0, -7.6, z + 6}, 2*halfWidth))
 		}
@@ -90,7 +103,13 @@ func viewsAt(phase float64, size image.Point) []view {
 	overlay := upright(s.overlay, vec{0.3 - 0.5*float64(size.X)/float64(size.Y), 0.47, focalLength}, 0.54)
 	overlay.clear = true
 	across, down := vec{cosine(phase), sine(phase), 0}.scale(44), vec{-sine(phase), cosine(phase), 0}.scale(44)
-	wheel := card{texture: s.wheel, corner: vec{1, -24, 100}.sub(across.add(down).scale(0.5)), across: across, down: down, light: sunny}
+	wheel := card{
+		texture: s.wheel,
+		corner:  vec{1, -24, 100}.sub(across.add(down).scale(0.5)),
+		across:  across,
+		down:    down,
+		light:   sunny,
+	}
 	balloon := upright(s.balloon, vec{mul(9, sine(phase)) - 14, mul(3, sine(2*phase)) - 58, 120}, 10)
 	sky := upright(s.sky, vec{mul(40, sine(phase)), 10, 1000}, 2600)
 	sky.clear = true

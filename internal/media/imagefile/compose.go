@@ -146,7 +146,9 @@ func upright(stored raster.Raster, o metadata.Orientation) raster.Raster {
 		return stored
 	}
 	// Where the first upright pixel is stored, and the steps to its neighbours.
-	start, across, down := 0, stored.PixelBytes(), stored.Stride
+	start := 0
+	across := stored.PixelBytes()
+	down := stored.Stride
 	flipX, flipY, transpose := o.Steps()
 	if flipX {
 		start += (stored.Size.X - 1) * across

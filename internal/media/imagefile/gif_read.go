@@ -142,7 +142,8 @@ func (g *gifParser) readExtension(data []byte) (rest []byte) {
 		packet, _, _ := bytes.Cut(block[len(gifXMP):], gifXMPTrailer[:3])
 		g.metadata.XMP = slices.Clone(packet)
 	case bytes.HasPrefix(block, []byte(gifLoop)) && len(block) >= len(gifLoop)+2:
-		if g.plays = int(binary.LittleEndian.Uint16(block[len(gifLoop):])); g.plays > 0 {
+		g.plays = int(binary.LittleEndian.Uint16(block[len(gifLoop):]))
+		if g.plays > 0 {
 			g.plays++ // it counts repeats
 		}
 	}

@@ -130,7 +130,10 @@ func (f *heifFile) readLocations(data, file, inline []byte) error {
 	const inInlineBox = 1
 	c, version, _ := versioned(data)
 	sizes := c.number(2)
-	offsetSize, lengthSize, baseSize, indexSize := sizes>>12, sizes>>8&15, sizes>>4&15, sizes&15*min(version, 1)
+	offsetSize := sizes >> 12
+	lengthSize := sizes >> 8 & 15
+	baseSize := sizes >> 4 & 15
+	indexSize := sizes & 15 * min(version, 1)
 	room := len(file) // for extents, which may take no bytes to state
 	for count := c.number(idSize(version > 1)); count > 0 && !c.short; count-- {
 		item, from := f.items[c.number(idSize(version > 1))], file

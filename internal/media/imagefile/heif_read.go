@@ -124,7 +124,8 @@ func (p *page) readHEIFColour(properties []heifProperty) {
 		return
 	}
 	var exists bool
-	if p.profile, exists = points.profile(); !exists {
+	p.profile, exists = points.profile()
+	if !exists {
 		p.chunks = []pngChunk{points.chunk()}
 	}
 }

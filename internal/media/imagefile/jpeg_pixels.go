@@ -97,7 +97,9 @@ func (j *jpegStream) readFrame(s segment) error {
 func (j *jpegStream) readScan(s segment) {
 	c := cursor{data: s.body}
 	ids := c.bytes(2 * c.number(1))
-	first, last, lastBit := c.number(1), c.number(1), c.number(1)&15
+	first := c.number(1)
+	last := c.number(1)
+	lastBit := c.number(1) & 15
 	if isProgressive := j.frame&3 == markerProgressive&3; !isProgressive {
 		first, last, lastBit = 0, 63, 0
 	}

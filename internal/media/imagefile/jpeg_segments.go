@@ -96,10 +96,12 @@ func jpegSegments(data []byte) iter.Seq[segment] {
 				return
 			}
 			var whole bool
-			if s.body, whole = part(data, 2, max(int(binary.BigEndian.Uint16(data))-2, 0)); !whole {
+			s.body, whole = part(data, 2, max(int(binary.BigEndian.Uint16(data))-2, 0))
+			if !whole {
 				return
 			}
-			if data = data[2+len(s.body):]; s.marker == markerScan {
+			data = data[2+len(s.body):]
+			if s.marker == markerScan {
 				s.coded = data[:nextMarker(data)]
 				data = data[len(s.coded):]
 			}
@@ -115,7 +117,8 @@ func jpegSegments(data []byte) iter.Seq[segment] {
 func nextMarker(data []byte) int {
 	for i := 0; ; i++ {
 		skipped := bytes.IndexByte(data[i:], 0xff)
-		if i += skipped; skipped < 0 || i+1 == len(data) {
+		i += skipped
+		if skipped < 0 || i+1 == len(data) {
 			return len(data)
 		}
 		marker := data[i+1]

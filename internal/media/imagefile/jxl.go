@@ -40,7 +40,8 @@ func parseJXL(s source, p *page) error {
 	for _, b := range boxes {
 		if b.name == "brob" && len(b.data) >= 4 && slices.Contains([]string{"Exif", "xml "}, string(b.data[:4])) {
 			data, ok := readMetadata(brotli.NewReader(bytes.NewReader(b.data[4:])), &room)
-			if b = (box{string(b.data[:4]), data}); !ok {
+			b = box{string(b.data[:4]), data}
+			if !ok {
 				p.warn("some of its metadata is damaged or too large, and is left out")
 				continue
 			}

@@ -36,7 +36,8 @@ func (t *tiffPixels) isolate() (file []byte, whole bool, err error) {
 	}
 	file = append(file, make([]byte, len(file)%2)...)
 	copy(file, t.writer.Header(len(file)))
-	if file = append(file, t.writer.Encode(fields, len(file), 0)...); len(file) > math.MaxUint32 {
+	file = append(file, t.writer.Encode(fields, len(file), 0)...)
+	if len(file) > math.MaxUint32 {
 		return nil, false, unsupportedError("a page has more than 4 GiB")
 	}
 	return file, whole, nil

@@ -189,7 +189,8 @@ func (t *tiffPixels) wholeJPEG() []byte {
 	// The strip must be the file's start, or else its pixels.
 	headerBytes := 2
 	for s := range jpegSegments(file) {
-		if headerBytes += 4 + len(s.body); s.marker == markerScan && strip >= start && strip <= start+headerBytes {
+		headerBytes += 4 + len(s.body)
+		if s.marker == markerScan && strip >= start && strip <= start+headerBytes {
 			return file
 		}
 	}

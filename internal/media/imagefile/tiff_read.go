@@ -137,7 +137,8 @@ func (p *page) readTIFFMetadata(file *tiffdir.File, fields tiffdir.Directory, fi
 	}
 	p.metadata.Resolution = metadata.ResolutionOf(fields)
 	p.metadata.XMP = slices.Clone(fields[tiffdir.XMP].Data)
-	if p.metadata.IPTC = metadata.UnwrapIPTC(fields[tiffdir.IPTC].Data); p.metadata.IPTC == nil {
+	p.metadata.IPTC = metadata.UnwrapIPTC(fields[tiffdir.IPTC].Data)
+	if p.metadata.IPTC == nil {
 		p.metadata.IPTC = metadata.UnwrapIPTC(fields[tiffdir.Photoshop].Data)
 	}
 	if fields.Has(tiffdir.GeoKeys) {

@@ -107,7 +107,8 @@ func scaleFraction(value string, factor float64) string {
 	if !isFraction {
 		bottom = "1"
 	}
-	if numerator *= factor; numerator != math.Round(numerator) {
+	numerator *= factor
+	if numerator != math.Round(numerator) {
 		numerator, bottom = numerator*1000, bottom+"000"
 	}
 	return strconv.FormatFloat(numerator, 'f', 0, 64) + "/" + bottom

@@ -75,7 +75,8 @@ func (f *File) Directory(offset int) (d Directory, next int, err error) {
 	if !ok || count > (len(f.data)-start)/entrySize {
 		return nil, 0, io.ErrUnexpectedEOF
 	}
-	if f.entriesLeft -= count + 1; f.entriesLeft < 0 || offset == 0 {
+	f.entriesLeft -= count + 1
+	if f.entriesLeft < 0 || offset == 0 {
 		return nil, 0, errors.New("its directories overlap")
 	}
 	d = Directory{}

@@ -127,7 +127,8 @@ func probe(ctx context.Context, path string) (c *Clip, err error) {
 	if c.file, err = session.Probe(path); err != nil {
 		return nil, err
 	}
-	if c.video = c.file.MainVideo(); c.video == nil {
+	c.video = c.file.MainVideo()
+	if c.video == nil {
 		return nil, errors.New("it has no video stream")
 	}
 	pixels, known := c.file.PixelFormat(c.video.PixelFormat)

@@ -56,7 +56,8 @@ var (
 )
 
 // lostReference matches what the decoder of H.264 says when whole frames are missing. It then conceals nothing.
-var lostReference = regexp.MustCompile(`co located POCs unavailable|Missing reference picture|reference picture missing`)
+var lostReference = regexp.MustCompile(
+	`co located POCs unavailable|Missing reference picture|reference picture missing`)
 
 // tellsOfDamage reports whether a decoder's message means that pixels were lost.
 func tellsOfDamage(line ffmpeg.Line, codec string) bool {

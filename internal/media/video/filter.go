@@ -191,7 +191,9 @@ func userFiltered(session *ffmpeg.Session, in *source, chain string) *source {
 	f.describe = func(run *filterRun, r report) cue {
 		run.timeOf(run.given) // only to forget
 		c := run.first
-		c.Size, c.Aspect, c.time = r.Size, r.Aspect, max(r.stamp, 0)
+		c.Size = r.Size
+		c.Aspect = r.Aspect
+		c.time = max(r.stamp, 0)
 		r.Colour.Matrix, r.Colour.FullRange = c.Colour.Matrix, c.Colour.FullRange
 		c.Colour = r.Colour.completed(c.Size)
 		if r.rate.Known() {

@@ -93,7 +93,8 @@ func (c *Clip) readPackets(session *ffmpeg.Session, span clock.Span) (*index, er
 	start := c.file.Format.Start.Duration
 	builder := clock.NewBuilder(c.file.IsBroadcast(), c.video.Index)
 	onLine := func(line ffmpeg.Line) {
-		if complaint := complaintIn(line, c.file.Format.Name); x.Complaint == "" || endComplaint.MatchString(complaint) {
+		complaint := complaintIn(line, c.file.Format.Name)
+		if x.Complaint == "" || endComplaint.MatchString(complaint) {
 			x.Complaint = complaint
 		}
 	}
@@ -221,7 +222,8 @@ func (x *index) lastFrame(c *Clip, usual time.Duration) lastFrame {
 		}
 	}
 	last := lastFrame{at: x.Clock.Time(clock.Moment{Stamp: track.Last})}
-	if last.stays = end - last.at; last.stays <= 0 { // newer ffprobes end an MP4 where its decoding does
+	last.stays = end - last.at
+	if last.stays <= 0 { // newer ffprobes end an MP4 where its decoding does
 		last.stays = x.Clock.End(c.video.Index) - last.at
 	}
 	if last.stays < rounding || (last.stays-usual).Abs() < rounding {

@@ -115,7 +115,8 @@ func (r *report) describe(values []string) {
 	nanoseconds, err := strconv.ParseInt(values[stamp], 10, 64)
 	r.stamp, r.timed = time.Duration(nanoseconds), err == nil
 	r.pixelFormat = values[pixelFormat]
-	if r.Aspect = ratio.Parse(values[aspect]); !r.Aspect.Known() {
+	r.Aspect = ratio.Parse(values[aspect])
+	if !r.Aspect.Known() {
 		r.Aspect = ratio.One
 	}
 	r.Aspect = r.Aspect.Times(1, 1)

@@ -43,7 +43,8 @@ func (r *run) frames(pass reading, from time.Duration) (frames *source, err erro
 	if r.survey != nil {
 		entry = r.survey.entryBefore(entry)
 	}
-	if frames = r.stream; frames == nil {
+	frames = r.stream
+	if frames == nil {
 		if frames, err = pass.decode(entry); err != nil {
 			return nil, err
 		}

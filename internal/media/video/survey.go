@@ -153,7 +153,8 @@ func (r *run) lookAtFrames() error {
 }
 
 func (s *survey) add(f surveyed, c cue, clip *Clip) {
-	if f.Look = slices.Index(s.Looks, c.look); f.Look < 0 {
+	f.Look = slices.Index(s.Looks, c.look)
+	if f.Look < 0 {
 		f.Look, s.Looks = len(s.Looks), append(s.Looks, c.look)
 	}
 	s.Frames = append(s.Frames, f)

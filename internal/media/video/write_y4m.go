@@ -100,7 +100,8 @@ func (s *y4mSink) writeResumably() (err error) {
 	defer s.file.Close()
 	var length int64
 	if info, err := s.file.Stat(); err == nil && s.workspace.load(progressFile, &s.progress) {
-		if length = s.progress.Pieces[0].Bytes; info.Size() < length {
+		length = s.progress.Pieces[0].Bytes
+		if info.Size() < length {
 			s.progress, length = progress{}, 0
 		}
 	}

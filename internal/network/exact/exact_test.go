@@ -74,7 +74,8 @@ func TestRoundingsMatchASearchForTheNearestNumber(t *testing.T) {
 		if got, want := exact.Format1.Q8(x), 4*e4m3.nearest(min(max(h, -4), 4)/4); float64(got) != want {
 			t.Fatalf("Q8(%x) = %x, want %x", x, got, want)
 		}
-		if got, want := exact.QWeight(x, exact.FineStep), 2*e4m3.nearest(float64(x)/2); math.Abs(h) <= 2*448 && float64(got) != want {
+		got, want := exact.QWeight(x, exact.FineStep), 2*e4m3.nearest(float64(x)/2)
+		if math.Abs(h) <= 2*448 && float64(got) != want {
 			t.Fatalf("QWeight(%x, exact.FineStep) = %x, want %x", x, got, want)
 		}
 	}

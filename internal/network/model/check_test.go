@@ -18,7 +18,9 @@ func TestFaultyShapesAreRefused(t *testing.T) {
 				middle[i].Name = fmt.Sprint("s", i)
 			}
 		}
-		return slices.Concat([]model.Shape{{Name: "in", Kind: model.Gather}}, middle, []model.Shape{{Name: "out", Kind: model.Head}})
+		first := []model.Shape{{Name: "in", Kind: model.Gather}}
+		last := []model.Shape{{Name: "out", Kind: model.Head}}
+		return slices.Concat(first, middle, last)
 	}
 	block := model.Shape{Kind: model.Block, Hidden: model.MaxHidden}
 	merge, expand := model.Shape{Kind: model.Merge}, model.Shape{Kind: model.Expand}

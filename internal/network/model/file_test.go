@@ -58,7 +58,8 @@ func TestTheLargestShapeFitsItsFile(t *testing.T) {
 	for i := range shapes {
 		shapes[i] = model.Shape{Name: fmt.Sprintf("%032d", i), Kind: model.Block, Shift: 4, Hidden: model.MaxHidden}
 	}
-	shapes[0], shapes[len(shapes)-1] = model.Shape{Name: "g", Kind: model.Gather}, model.Shape{Name: "h", Kind: model.Head}
+	shapes[0] = model.Shape{Name: "g", Kind: model.Gather}
+	shapes[len(shapes)-1] = model.Shape{Name: "h", Kind: model.Head}
 	m, err := model.New(exact.Format1, 2, shapes)
 	if err != nil {
 		t.Fatal(err)
@@ -74,7 +75,8 @@ func TestVersion1StillOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprintf("%x", sha256.Sum256(file)); got != "b5ed10c086b5480685e1ae51b5a18b3c24c08f82a70ae2ce0fc12eed4b27ba31" {
+	const want = "b5ed10c086b5480685e1ae51b5a18b3c24c08f82a70ae2ce0fc12eed4b27ba31"
+	if got := fmt.Sprintf("%x", sha256.Sum256(file)); got != want {
 		t.Fatalf("the file was changed: its hash is %s", got)
 	}
 	m, err := model.Parse(file)

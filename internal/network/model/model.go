@@ -110,7 +110,7 @@ type Model struct {
 	Token  int // pixels along a side of a token, 1 or 2
 	Layers []Layer
 
-	// Temporal says that it takes a sequence of rendered frames, with motion, depth and jitter, and not single pictures.
+	// Temporal says that it takes rendered frames, with motion, depth and jitter, and not single pictures.
 	Temporal        bool
 	DefaultStrength int // if it has a strength
 }

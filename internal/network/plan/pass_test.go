@@ -51,12 +51,17 @@ func overlap(a, b *plan.Resource) bool {
 
 func TestNothingIsOverwrittenBeforeItsLastReader(t *testing.T) {
 	for n, c := range samples(40, 2000) {
-		form := plan.Form{Format: c.format, Display: n%3 == 0, Fusion: plan.Fusion{Gather: n&1 > 0, Expand: n&2 > 0, Head: n&4 > 0}}
+		form := plan.Form{
+			Format:  c.format,
+			Display: n%3 == 0,
+			Fusion:  plan.Fusion{Gather: n&1 > 0, Expand: n&2 > 0, Head: n&4 > 0},
+		}
 		p := plan.NewPass(c.model, form, c.size)
 		written := []*plan.Resource{p.Input}
 		survives := func(r *plan.Resource, reader string) {
 			at := slices.Index(written, r)
-			if at < 0 || slices.ContainsFunc(written[at+1:], func(later *plan.Resource) bool { return overlap(later, r) }) {
+			overwrites := func(later *plan.Resource) bool { return overlap(later, r) }
+			if at < 0 || slices.ContainsFunc(written[at+1:], overwrites) {
 				t.Fatalf("%v, %+v: %+v is not there for %s", c, form, r, reader)
 			}
 		}
@@ -125,12 +130,20 @@ func TestDeadResourcesAreReused(t *testing.T) {
 func TestStagesCountTheirWork(t *testing.T) {
 	p := plan.NewPass(model.Random(1, 2, "bbv^"), plan.Form{Format: frame.RGBA8}, image.Pt(25, 9))
 	const tokens, lower, block = 13 * 5, 7 * 3, 32*288 + 4*32*32 + 2*64*32 + 2*64*32
-	for i, want := range []int64{tokens * 32 * 48, tokens * block, tokens * block, lower * 32 * 128, lower * 128 * 32, tokens * 48 * 32} {
+	for i, want := range []int64{
+		tokens * 32 * 48,
+		tokens * block,
+		tokens * block,
+		lower * 32 * 128,
+		lower * 128 * 32,
+		tokens * 48 * 32,
+	} {
 		if got := p.Stages[i].MACs; got != want {
 			t.Errorf("%s: %d multiply-adds, want %d", p.Stages[i].Name, got, want)
 		}
 	}
-	if plain, shifted := p.Stages[1].Windows(), p.Stages[2].Windows(); plain != image.Pt(2, 1) || shifted != image.Pt(3, 2) {
+	plain, shifted := p.Stages[1].Windows(), p.Stages[2].Windows()
+	if plain != image.Pt(2, 1) || shifted != image.Pt(3, 2) {
 		t.Errorf("%v windows, and %v when shifted", plain, shifted)
 	}
 }

@@ -21,7 +21,8 @@ func TestTilesCoverTheFrameWithinTheLimits(t *testing.T) {
 		memory, tile := whole/8+random.IntN(whole), random.IntN(2)*random.IntN(500)
 		p, err := plan.New(c.model, plan.Form{Format: c.format}, c.size, tile, memory)
 		if errors.Is(err, plan.ErrNoRoom) {
-			if smallest, _ := plan.New(c.model, plan.Form{Format: c.format}, c.size, 1, unlimited); smallest.Bytes <= memory {
+			smallest, _ := plan.New(c.model, plan.Form{Format: c.format}, c.size, 1, unlimited)
+			if smallest.Bytes <= memory {
 				t.Fatalf("%v: %v, though tiles of %d bytes exist", c, err, smallest.Bytes)
 			}
 			continue

@@ -39,7 +39,12 @@ func draw(format frame.Format, size image.Point, paint func(x, y int) [3]int) fr
 
 func newJob(m *model.Model, src frame.Frame) *backend.Job {
 	dst := frame.New(src.Format, src.Size.Mul(2))
-	return &backend.Job{Pass: plan.NewPass(m, plan.Form{Format: src.Format}, src.Size), Src: src, Dst: dst, Keep: dst.Bounds()}
+	return &backend.Job{
+		Pass: plan.NewPass(m, plan.Form{Format: src.Format}, src.Size),
+		Src:  src,
+		Dst:  dst,
+		Keep: dst.Bounds(),
+	}
 }
 
 func upscale(t *testing.T, m *model.Model, source model.Source, src frame.Frame) []byte {
@@ -74,7 +79,8 @@ func TestFlatColoursStayThemselvesUpToTheEdge(t *testing.T) {
 				wantFlat(t, deep, format, size, noise(uint64(i))(0, 0))
 			}
 			for corner := range 8 {
-				wantFlat(t, shallow, format, image.Pt(3, 2), [3]int{corner & 1 * 0xffff, corner >> 1 & 1 * 0xffff, corner >> 2 * 0xffff})
+				colour := [3]int{corner & 1 * 0xffff, corner >> 1 & 1 * 0xffff, corner >> 2 * 0xffff}
+				wantFlat(t, shallow, format, image.Pt(3, 2), colour)
 			}
 			// At 8 bits, this is every value of every channel.
 			for v := range 256 {
@@ -120,7 +126,8 @@ func TestGreyStaysGrey(t *testing.T) {
 
 // Catmull-Rom reproduces a ramp, so this pins where output pixels lie: a quarter of a pixel either side of the input's.
 func TestAModelOfZerosInterpolates(t *testing.T) {
-	m, err := model.New(exact.Format2, 1, []model.Shape{{Name: "in", Kind: model.Gather}, {Name: "out", Kind: model.Head}})
+	ends := []model.Shape{{Name: "in", Kind: model.Gather}, {Name: "out", Kind: model.Head}}
+	m, err := model.New(exact.Format2, 1, ends)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -57,8 +57,11 @@ func (v vector) check(t *testing.T, m *model.Model) {
 	format, size := frame.Format{Layout: frame.RGBA, Depth: v.Depth}, image.Pt(v.Width, v.Height)
 	var hashes []string
 	job := &backend.Job{
-		Pass: plan.NewPass(m, plan.Form{Format: format}, size), Parameters: v.Parameters, Src: frame.Packed(format, size, v.Pixels),
-		Keep: image.Rectangle{Max: size.Mul(2)}, Dst: frame.New(format, size.Mul(2)),
+		Pass:       plan.NewPass(m, plan.Form{Format: format}, size),
+		Parameters: v.Parameters,
+		Src:        frame.Packed(format, size, v.Pixels),
+		Keep:       image.Rectangle{Max: size.Mul(2)},
+		Dst:        frame.New(format, size.Mul(2)),
 		Trace: func(stage *plan.Stage, output []byte) {
 			output = slices.Clone(output)
 			for i := range output {

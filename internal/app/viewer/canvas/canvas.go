@@ -185,7 +185,9 @@ func (c *Canvas) recordFilter(r vk.Recorder, scene *Scene) {
 func (c *Canvas) recordCompose(r vk.Recorder, scene *Scene) {
 	left, right, picture := c.panels.Buffer, c.panels.Buffer, image.Point{}
 	if s := scene.Shot; s != nil {
-		left, right, picture = s.layers[Other].Buffer, s.layers[Ours].Buffer, s.size.Mul(2)
+		left = s.layers[Other].Buffer
+		right = s.layers[Ours].Buffer
+		picture = s.size.Mul(2)
 	}
 	c.scope.Rebind(c.composing, c.window.Buffer, left, right, c.panels.Buffer)
 	panels := scene.Panels[:min(len(scene.Panels), maxPanels)]

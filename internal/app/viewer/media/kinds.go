@@ -112,7 +112,8 @@ func (p *play) video(ctx context.Context, in io.Reader, path string) (err error)
 		}
 		err = p.put(f)
 		var seek Seek
-		if sought = errors.As(err, &seek); sought {
+		sought = errors.As(err, &seek)
+		if sought {
 			err = player.Seek(seek.To)
 		}
 		if err != nil {

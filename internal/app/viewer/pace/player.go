@@ -129,7 +129,9 @@ func (p *Player[Frame]) Halt() {
 // Again hands out the frame on show once more, as after a change of model.
 func (p *Player[Frame]) Again() {
 	p.position = max(p.position, p.first())
-	p.next, p.stepping, p.clock = p.position, true, clock{}
+	p.next = p.position
+	p.stepping = true
+	p.clock = clock{}
 }
 
 // Step pauses one frame further on (1) or back (-1). It reports whether that frame is at hand.

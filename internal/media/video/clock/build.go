@@ -117,7 +117,9 @@ func (t *progress) extend(p ffmpeg.Packet) {
 	if p.Duration == 0 && t.ordered {
 		t.period = p.Decoded - t.last
 	}
-	t.last, t.next, t.ordered = p.Decoded, p.Decoded+p.Duration, p.Ordered
+	t.last = p.Decoded
+	t.next = p.Decoded + p.Duration
+	t.ordered = p.Ordered
 }
 
 func (b *Builder) addKey(key Key, packetsBefore int64) {

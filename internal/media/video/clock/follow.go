@@ -55,7 +55,9 @@ func (f *Follower) Time(stamp time.Duration, timed bool) time.Duration {
 	} else {
 		f.early = 0
 	}
-	f.started, f.last, f.lastStamp = true, t, stamp
+	f.started = true
+	f.last = t
+	f.lastStamp = stamp
 	return t
 }
 
@@ -84,7 +86,10 @@ func (f *Follower) place(stamp time.Duration) (t time.Duration, plausible bool) 
 			miss *= -4
 		}
 		if miss < least {
-			least, t, plausible, f.run = miss, candidate, true, i
+			least = miss
+			t = candidate
+			plausible = true
+			f.run = i
 		}
 	}
 	return t, plausible

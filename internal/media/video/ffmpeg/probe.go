@@ -47,14 +47,15 @@ type Stream struct {
 	}
 
 	Width, Height int
-	Aspect        ratio.Ratio                      `json:"sample_aspect_ratio"`
-	PixelFormat   string                           `json:"pix_fmt"`
-	Siting        string                           `json:"chroma_location"`
-	FieldOrder    string                           `json:"field_order"`
-	BaseRate      ratio.Ratio                      `json:"r_frame_rate"` // all timestamps fit it, so it may be the fields' or the clock's
-	MeanRate      ratio.Ratio                      `json:"avg_frame_rate"`
-	Reordering    int                              `json:"has_b_frames"`
-	SideData      []struct{ DisplayMatrix string } `json:"side_data_list"`
+	Aspect        ratio.Ratio `json:"sample_aspect_ratio"`
+	PixelFormat   string      `json:"pix_fmt"`
+	Siting        string      `json:"chroma_location"`
+	FieldOrder    string      `json:"field_order"`
+	BaseRate      ratio.Ratio `json:"r_frame_rate"` // all timestamps fit it, so it may be the fields' or the clock's
+	MeanRate      ratio.Ratio `json:"avg_frame_rate"`
+	Reordering    int         `json:"has_b_frames"`
+
+	SideData []struct{ DisplayMatrix string } `json:"side_data_list"`
 
 	SampleRate string `json:"sample_rate"`
 	Layout     string `json:"channel_layout"`

@@ -38,7 +38,8 @@ func (s *Session) Version() (Version, error) {
 	if program != nil && library != nil {
 		major, _ := strconv.Atoi(library[1])
 		minor, _ := strconv.Atoi(library[2])
-		if v.library = []int{major, minor}; v.isBefore(release5dot1) {
+		v.library = []int{major, minor}
+		if v.isBefore(release5dot1) {
 			return v, fmt.Errorf("ffmpeg %s is too old: video needs 5.1 or later", program[1])
 		}
 	}

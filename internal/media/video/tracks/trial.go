@@ -69,7 +69,9 @@ func (p *planner) treatments(t track) []treatment {
 		converted.reason, mayCopy = "is filtered", false
 	}
 	if (p.Clock.Broadcast || p.Clock.Jumps()) && p.Clock.Slip(t.original.Index) > audibleSlip {
-		converted.filters, converted.reason, mayCopy = fillGaps, "has gaps that need silence", false
+		converted.filters = fillGaps
+		converted.reason = "has gaps that need silence"
+		mayCopy = false
 	}
 	// AAC's channels are stated once for the whole track, where those of AC-3 and its like are in every packet.
 	if sound.RateChanges || sound.ChannelsChange && strings.HasPrefix(t.Codec, "aac") {
@@ -105,7 +107,8 @@ func (p *planner) firstThatWorks(t track) (result trial) {
 		// A disc may have dozens of tracks of one kind.
 		kind := fmt.Sprint(t.Codec, t.CodecTag, t.SampleRate, t.Layout, t.Channels, how)
 		var known bool
-		if result, known = p.trials[kind]; !known {
+		result, known = p.trials[kind]
+		if !known {
 			result = p.try(t, how)
 			p.trials[kind] = result
 		}

@@ -34,7 +34,9 @@ func WritePlanes(w io.Writer, src frame.Frame) error { return eachRun(src, w.Wri
 // so the pixels are not copied on their way.
 func eachRun(f frame.Frame, move func([]byte) (int, error)) error {
 	for p := range f.Format.Planes() {
-		plane, runs, length := f.Planes[p], f.Rows(p), len(f.Row(p, 0))
+		plane := f.Planes[p]
+		runs := f.Rows(p)
+		length := len(f.Row(p, 0))
 		if plane.Stride == length {
 			runs, length = 1, runs*length
 		}
