@@ -9,8 +9,6 @@ import "C"
 import (
 	"fmt"
 	"slices"
-
-	processor "golang.org/x/sys/cpu"
 )
 
 // instructionSet is the network as compiled for one kind of processor.
@@ -25,18 +23,16 @@ var usable = findSets()
 
 func findSets() []instructionSet {
 	var sets []instructionSet
-	offer := func(runs bool, set instructionSet) {
+	offer := func(runs C.bool, set instructionSet) {
 		if runs {
 			sets = append(sets, set)
 		}
 	}
-	x86 := &processor.X86
-	hasAVX2 := x86.HasAVX2 && x86.HasFMA
-	hasAVXVNNI := hasAVX2 && x86.HasAVXVNNI && C.twofold_avx2_bytes != nil
-	offer(x86.HasAVX512F && x86.HasAVX512VNNI, instructionSet{"avx512", C.twofold_avx512, C.twofold_avx512_bytes})
-	offer(hasAVXVNNI, instructionSet{"avx-vnni", C.twofold_avx2, C.twofold_avx2_bytes})
-	offer(hasAVX2, instructionSet{"avx2", C.twofold_avx2, nil})
-	offer(processor.ARM64.HasASIMDDP, instructionSet{"neon-dot", C.twofold_neon, C.twofold_neon_bytes})
+	has := C.twofold_features()
+	offer(has.avx512_vnni, instructionSet{"avx512", C.twofold_avx512, C.twofold_avx512_bytes})
+	offer(has.avx_vnni && C.twofold_avx2_bytes != nil, instructionSet{"avx-vnni", C.twofold_avx2, C.twofold_avx2_bytes})
+	offer(has.avx2, instructionSet{"avx2", C.twofold_avx2, nil})
+	offer(has.neon_dot, instructionSet{"neon-dot", C.twofold_neon, C.twofold_neon_bytes})
 	offer(true, instructionSet{"neon", C.twofold_neon, nil})
 	offer(true, instructionSet{"plain", C.twofold_plain, nil})
 	return slices.DeleteFunc(sets, func(s instructionSet) bool { return s.kernel == nil })

@@ -2,6 +2,7 @@
 #ifndef TWOFOLD_KERNEL_H
 #define TWOFOLD_KERNEL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -109,8 +110,14 @@ struct byte_kernel {
 	int activation_offset; // added to each activation, where the instruction wants one operand unsigned
 };
 
-// Each is null if it is not compiled for this kind of processor. Whether this very one can run it is left to the
-// caller.
+// The instruction sets that only some processors of a kind have.
+struct features {
+	bool avx2, avx_vnni, avx512_vnni, neon_dot;
+};
+
+struct features twofold_features(void);
+
+// Each is null if it is not compiled for this kind of processor. The features say whether this very one can run it.
 extern const struct kernel *const twofold_avx512, *const twofold_avx2, *const twofold_neon, *const twofold_plain;
 extern const struct byte_kernel *const twofold_avx512_bytes, *const twofold_avx2_bytes, *const twofold_neon_bytes;
 

@@ -50,3 +50,14 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 	}
 }
+
+// A program that uses the library then builds with no go.sum, and downloads nothing.
+func TestTheLibraryNeedsNoOtherModule(t *testing.T) {
+	for _, system := range []string{"linux", "windows", "darwin"} {
+		t.Setenv("GOOS", system)
+		modules := goList(t, "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", "twofold/rr/...", "twofold/replay")
+		if modules = slices.Compact(modules); !slices.Equal(modules, []string{"twofold"}) {
+			t.Errorf("on %s, the library needs %q", system, modules)
+		}
+	}
+}
