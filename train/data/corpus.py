@@ -23,6 +23,7 @@ class Corpus(NamedTuple):
 
     real: Tensor
     weights: Tensor  # How often each real tile is drawn.
+    worn_weights: Tensor  # The same, for inputs that are compressed or otherwise worn.
     held_out: Tensor
     synthetic: Tensor
     jagged: Tensor  # Inputs without antialiasing.
@@ -55,9 +56,10 @@ def load(folders: Sequence[Path], synthetic: int, seed: int, device: str) -> Cor
         parts = [torch.from_numpy(tiles).to(device) for tiles in read]
         held_out, drawn, screens = (_gather(job, device) for job in jobs)
     real = torch.cat(parts)
-    weights = [
-        torch.full((len(part),), origin.weight)
+    origins = [
+        origin
         for origin, part in zip(pictures.origins(training), parts, strict=True)
+        for _ in range(len(part))
     ]
 
     made = [screens, scenes.gradients(synthetic // 40, dice)]
@@ -69,7 +71,8 @@ def load(folders: Sequence[Path], synthetic: int, seed: int, device: str) -> Cor
     antialiased = _join([high for _, high in views], device)
     return Corpus(
         real,
-        torch.cat(weights).to(device),
+        torch.tensor([origin.weight for origin in origins], device=device),
+        torch.tensor([origin.worn_weight for origin in origins], device=device),
         held_out,
         torch.cat([antialiased, *made]),
         *_milder(jagged, antialiased),

@@ -24,6 +24,8 @@ from train.data.pictures import Pixels
 
 # How often a tile of each kind is drawn. There are far fewer of the last three.
 _WEIGHTS = {"photo": 3, "building": 3, "game": 4, "art": 4, "ui": 6}
+# The same for worn inputs, which are as often films, drawings and screens as photos.
+_WORN_WEIGHTS = {"photo": 2, "building": 1, "game": 10, "art": 8, "ui": 8}
 # Photographs are kept as 4:4:4 JPEG with these steps for luma and chroma. That adds
 # less than a level of noise, and takes a third of the room.
 _PHOTO_STEPS = (3, 4)
@@ -48,20 +50,20 @@ def cut(lists: Path, clones: Path, out: Path) -> None:
     homes = {name: _clone(source, clones) for name, source in sources.items()}
     out.mkdir(parents=True, exist_ok=True)
 
-    def save(number: int, picture: Picture) -> list[tuple[str, str, str, int]]:
+    def save(number: int, picture: Picture) -> list[tuple[str | int, ...]]:
         revision = sources[picture.source]["revision"]
         file = _git(homes[picture.source], "show", f"{revision}:{picture.path}")
         if hashlib.sha256(file).hexdigest() != picture.sha256:
             raise ValueError(f"{picture.source}/{picture.path}: not the listed file")
         names = _save_tiles(picture, file, out / f"{picture.kind}-{number:04}")
-        weight = _WEIGHTS[picture.kind]
-        return [(name, picture.source, picture.path, weight) for name in names]
+        weights = (_WEIGHTS[picture.kind], _WORN_WEIGHTS[picture.kind])
+        return [(name, picture.source, picture.path, *weights) for name in names]
 
     with ThreadPoolExecutor() as threads:
         saved = list(threads.map(save, range(len(listed)), listed))
     with (out / "TILES.tsv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, delimiter="\t", lineterminator="\n")
-        table.writerow(("tile", "source", "path", "weight"))
+        table.writerow(("tile", "source", "path", "weight", "worn_weight"))
         table.writerows(row for rows in saved for row in rows)
 
 

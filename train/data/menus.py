@@ -28,11 +28,12 @@ class Hints(NamedTuple):
     compressed: float = 0
 
 
-def _truths(synthetic: float) -> Start:
+def _truths(synthetic: float, *, worn: bool = False) -> Start:
     """Start from new versions of tiles, of which this part are synthetic."""
 
     def start(corpus: Corpus, count: int, dice: Dice) -> tuple[Tensor, Tensor]:
-        tiles = corpus.real[dice.weighted(corpus.weights, count)]
+        weights = corpus.worn_weights if worn else corpus.weights
+        tiles = corpus.real[dice.weighted(weights, count)]
         if len(corpus.synthetic):
             drawn = dice.pick(corpus.synthetic, count)
             tiles = torch.where(dice.chance(synthetic, count, 1, 1, 1), drawn, tiles)
@@ -128,7 +129,7 @@ UPSCALING = Menu(
         *_after(
             _HALVE,
             _COMPRESSED,
-            _truths(0.18),
+            _truths(0.18, worn=True),
             (10, _any_jpeg(35, 95)),
             (10, wear.key_frame(h264(26, 36))),
             (4, wear.moving_frame(h264(24, 38))),
@@ -164,7 +165,7 @@ UPSCALING = Menu(
 
 # Whoever says photo or render vouches for the picture, and is seldom wrong.
 _WORN = Hints(auto=30, photo=0.7, render=0.3, compressed=69)
-_DRAWN_OFTEN = _truths(0.24)
+_DRAWN_OFTEN = _truths(0.24, worn=True)
 _OLD_JPEG = sometimes(0.6, jpeg(40, 95))
 _ENLARGED = one_of(
     wear.enlarged_from(64, "bicubic", _OLD_JPEG),

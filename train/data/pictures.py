@@ -27,6 +27,7 @@ class Origin(NamedTuple):
 
     picture: str
     weight: float = 1.0
+    worn_weight: float = 1.0
 
 
 def find_files(folders: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:
@@ -77,6 +78,7 @@ def _read_origins(table: Path) -> dict[Path, Origin]:
             table.parent / row["tile"]: Origin(
                 f"{row['source']}/{row['path']}",
                 _weight(table, row.get("weight") or "1"),
+                _weight(table, row.get("worn_weight") or row.get("weight") or "1"),
             )
             for row in rows
         }

@@ -240,15 +240,16 @@ def test_split_is_by_picture(tmp_path: Path) -> None:
 
 
 def test_tiles_are_drawn_by_their_weights(folder: Path, tmp_path: Path) -> None:
-    rows = ["tile\tsource\tpath\tweight"]
+    rows = ["tile\tsource\tpath\tweight\tworn_weight"]
     for number in range(4):
         shutil.copy(folder / f"{number}.png", tmp_path)
-        rows.append(f"{number}.png\tme\t{number}\t{number + 1}")
+        rows.append(f"{number}.png\tme\t{number}\t{number + 1}\t{9 - number}")
     table = tmp_path / "TILES.tsv"
     table.write_text("\n".join(rows))
     training, _ = pictures.find_pictures([tmp_path])
-    weights = corpus.load([tmp_path], 0, 0, "cpu").weights
-    assert weights.tolist() == [int(path.stem) + 1 for path in training]
+    loaded = corpus.load([tmp_path], 0, 0, "cpu")
+    assert loaded.weights.tolist() == [int(path.stem) + 1 for path in training]
+    assert loaded.worn_weights.tolist() == [9 - int(path.stem) for path in training]
     table.write_text("\n".join([*rows, "0.png\tme\t0\t-1"]))
     with pytest.raises(ValueError, match=r"TILES\.tsv: the weight '-1' is not"):
         pictures.find_pictures([tmp_path])

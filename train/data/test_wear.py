@@ -128,7 +128,8 @@ def test_50_is_the_truth_and_100_is_cleaner_and_crisper_without_halos() -> None:
 def test_every_kind_on_a_menu_makes_an_input(menu: menus.Menu) -> None:
     truth, dice = _TRUTH[:1], Dice(0, CPU)
     tiles = filters.to_tiles(truth)
-    corpus = Corpus(tiles, torch.ones(1), tiles, tiles, tiles[:, ::2, ::2], tiles)
+    weights = torch.ones(1)
+    corpus = Corpus(tiles, weights, weights, tiles, tiles, tiles[:, ::2, ::2], tiles)
     for kind in (*menu.singles, *menu.moving, *menu.still):
         worn = kind.step(Worn(*kind.start(corpus, 1, dice)), dice)
         assert worn.planes.shape == (1, 3, 128, 128)

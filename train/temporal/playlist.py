@@ -16,6 +16,10 @@ from train.temporal.views import Pace
 
 _BATCHES = 32  # They take turns, so that successive steps see different scenes.
 _RESET_SHARE = 0.35  # Of the cuts. At the others the network must notice by itself.
+# Depth and motion give most cuts away. So one sequence in so many is blind: it has flat
+# depth, plays still clips alone, and cuts after about so many frames.
+_BLIND_EVERY = 10
+_BLIND_STAY = 48
 _STEADY_LIGHT = 700  # Frames from one change of brightness to the next, on average.
 
 
@@ -33,8 +37,8 @@ class Playlist:
             scaled(dice, 40, 1500, count),
             scaled(dice, 24, 150, count),
         )
-        shares = (1 / self._stays).cumsum(0)
-        self._limits = shares[:-1] / shares[-1]
+        self._limits = _limits(1 / self._stays)
+        self._still_limits = _limits((clips.paces == Pace.STILL) + 1e-6)
 
         sequences = _BATCHES * batch
         self._current = torch.arange(batch, device=device)
@@ -52,14 +56,18 @@ class Playlist:
             5, len(current), device=current.device
         )
         old_clip, unplayed = self._clip[current], self._unplayed[current]
-        cuts = cutting * self._stays[old_clip] < length
+        blind = current % _BLIND_EVERY == _BLIND_EVERY - 1
+        cuts = cutting * torch.where(blind, _BLIND_STAY, self._stays[old_clip]) < length
         cut_at = torch.where(cuts, 1 + (when * length).long(), length + 1)
         cut_at = torch.where(unplayed, 1, cut_at)
 
         # Frame 0 is the last one played.
         frame = torch.arange(length + 1, device=current.device)[:, None]
         after = frame >= cut_at
-        new_clip = torch.where(unplayed, old_clip, torch.bucketize(which, self._limits))
+        any_clip = torch.bucketize(which, self._limits)
+        still_clip = torch.bucketize(which, self._still_limits)
+        new_clip = torch.where(unplayed, old_clip, any_clip)
+        new_clip = torch.where(blind, still_clip, new_clip)
         clip = torch.where(after, new_clip, old_clip)
         time = (self._time[current] + frame + after * (start * FRAMES).long()) % FRAMES
         self._keep(self._clip, clip[-1])
@@ -67,10 +75,13 @@ class Playlist:
         self._unplayed.index_fill_(0, current, False)
 
         at_cut = (frame == cut_at)[1:]
-        reset = at_cut & (unplayed | (resetting < _RESET_SHARE))
+        reset = at_cut & (unplayed | (resetting < _RESET_SHARE) & ~blind)
         gains = self._next_gains(frame)
         frames = self._clips.frames.at(clip[1:], time[1:])
-        frames = frames._replace(colour=_dimmed(frames.colour, gains[1:]))
+        frames = frames._replace(
+            colour=_dimmed(frames.colour, gains[1:]),
+            depth=frames.depth.masked_fill(blind[:, None, None], 1),
+        )
         truths = _dimmed(self._clips.truth[clip, time], gains)
         before = State(*(part[current] for part in self._state))
         return Run(prepare(frames, reset), truths, ~at_cut, before)
@@ -97,6 +108,12 @@ class Playlist:
 
     def _keep(self, kept: Tensor, values: Tensor) -> None:
         kept.index_copy_(0, self._current, values)
+
+
+def _limits(shares: Tensor) -> Tensor:
+    """Return the boundaries by which a number from 0 to 1 picks among the shares."""
+    totals = shares.cumsum(0)
+    return totals[:-1] / totals[-1]
 
 
 def _dimmed(pictures: Tensor, gains: Tensor) -> Tensor:

@@ -66,11 +66,11 @@ def test_training_beats_plain_accumulation(clips):
     shape, weights = untrained()
     before = psnr(clips, clips.frames, shape, weights)
     recipe = Recipe("test", rate=0.02, settle=0)
-    playlist = Playlist(clips, Dice(1, CPU), batch=2, length=4)
+    playlist = Playlist(clips, Dice(1, CPU), batch=4, length=4)
     learner = Trainer(shape, lambda w: PlainPasses(shape, w), weights, playlist, recipe)
     learner.run(100, recipe.controls(0.3, 1000))
     learner.run(30, recipe.controls(0.9, 1000))
-    assert psnr(clips, clips.frames, shape, shape.quantise(weights)) > before + 0.3
+    assert psnr(clips, clips.frames, shape, shape.quantise(weights)) > before + 1
 
 
 def test_a_sequence_runs_on_from_step_to_step_until_it_is_cut(monkeypatch):
@@ -102,6 +102,23 @@ def test_a_sequence_runs_on_from_step_to_step_until_it_is_cut(monkeypatch):
     assert resets[:32, 0].all()
     assert not (resets & ~cuts).any()
     assert 0 < resets[32:].sum() < cuts[32:].sum()
+
+
+def test_some_cuts_show_only_in_the_colours():
+    torch.manual_seed(1)
+    # Each clip has a depth of its own, and only the first two are still.
+    depth = torch.arange(2.0, 6.0).view(4, 1, 1, 1).repeat(1, FRAMES, 1, 1)
+    truth = depth.byte()[..., None].repeat(1, 1, 2, 2, 3)
+    zeros = torch.zeros(4, FRAMES, 1, 1, 2)
+    frames = Frames(truth[:, :, :1, :1], zeros, depth, zeros[:, :, 0, 0])
+    paces = torch.tensor([Pace.STILL, Pace.STILL, Pace.WALK, Pace.TURN])
+    playlist = Playlist(Clips(frames, truth, paces), Dice(1, CPU), 10, 6)
+    runs = [playlist.deal() for _ in range(96)][32:]
+    surfaces = torch.cat([run.frames.surfaces[:, -1] for run in runs])
+    assert surfaces.eq(surfaces[0]).all()
+    assert max(run.truths[:, -1].max() for run in runs) == 3
+    assert not all(run.follows[:, -1].all() for run in runs)
+    assert not any(run.frames.settings[:, -1, -1].any() for run in runs)
 
 
 def test_a_model_file_reads_back_as_it_was(tmp_path):

@@ -18,6 +18,7 @@ var layers = []string{
 	"internal/vulkan/program",
 	"internal/vulkan/staging",
 	"internal/engine",
+	"internal/mpv",
 	"rr/weights",
 	"rr",
 	"replay",
