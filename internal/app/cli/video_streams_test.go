@@ -248,6 +248,18 @@ func TestVideoThatLostWholePacketsIsDamaged(t *testing.T) {
 	}
 }
 
+func TestVideoAsBareH264ThatLostAKeyFrameIsDamaged(t *testing.T) {
+	scratch(t)
+	tool(t, "ffmpeg", "-f lavfi -i testsrc2=64x48:d=4 -x264-params keyint=70:b-adapt=0:scenecut=0 a.h264")
+	whole := imagetest.ReadFile(t, "a.h264")
+	const keySlice, start = "\x00\x00\x01\x65", "\x00\x00\x01"
+	key := bytes.LastIndex(whole, []byte(keySlice))
+	next := key + 1 + bytes.Index(whole[key+1:], []byte(start))
+	imagetest.WriteFile(t, append(whole[:key:key], whole[next:]...), "lost.h264")
+	expect(t, exitOK, "a.h264 - -s 1")
+	expect(t, exitDamaged, "lost.h264 - -s 1", "frames are missing")
+}
+
 func TestVideoThatFFmpegReadsOnlyToAJoinSaysSo(t *testing.T) {
 	scratch(t)
 	tool(t, "ffmpeg", pattern+tone+"a.ogv b.ogv a.mp4 b.mp4 a.wmv b.wmv")

@@ -62,18 +62,19 @@ var lostReference = regexp.MustCompile(
 // tellsOfDamage reports whether a decoder's message means that pixels were lost.
 func tellsOfDamage(line ffmpeg.Line, codec string) bool {
 	isDecoder := line.Source == codec || strings.HasPrefix(line.Source, "lib")
-	return line.ReportsLoss() || lostReference.MatchString(line.Text) ||
+	return line.ReportsLoss() ||
 		line.IsError() && isDecoder && !concealingCodecs.MatchString(codec) && !sideMatter.MatchString(line.Text)
 }
 
-// addComplaints takes the messages that came before a frame. sinceStart is the time from the first frame that was
-// decoded, or from the last jump of the clock: a stream that was cut at a key frame still lists the frames before it.
+// addComplaints takes the messages that came before a frame. sinceStart is the time from the first frame: a stream
+// that was cut at a key frame still lists the frames before the cut.
 func (d *damage) addComplaints(at, sinceStart time.Duration, complaints []ffmpeg.Line) {
 	for _, line := range complaints {
 		switch {
 		case line.ReportsLoss():
 			d.add(at, "part of the picture could not be decoded")
-		case lostReference.MatchString(line.Text) || strings.Contains(line.Text, "Could not find ref"):
+		case strings.Contains(line.Text, "Could not find ref") && sinceStart == 0: // HEVC says it at once
+		case lostReference.MatchString(line.Text):
 			if sinceStart > time.Second {
 				d.add(at, "frames are missing")
 			}

@@ -71,10 +71,8 @@ type decoder struct {
 	// waiting is set while frames may lack the key frame that they build on, as at the start of a capture.
 	waiting bool
 	started bool
-	last    time.Duration
-	// The run of the clock that the last frame was in, and the time of the first frame that was decoded in it.
-	run      int
-	runStart time.Duration
+	// The times of the first frame that was passed on, and of the latest.
+	first, last time.Duration
 }
 
 func (r reading) startDecoder(options []string, stream string, near time.Duration) (*decoder, error) {
@@ -90,7 +88,9 @@ func (r reading) startDecoder(options []string, stream string, near time.Duratio
 		[]string{"-map", "0:" + stream, "-vf", ffmpeg.Chain(reportFilters, r.planarFilters())},
 	)
 	raw, err := startRawStream(r.session, ffmpeg.Command{Args: args}, func(line ffmpeg.Line) bool {
-		return tellsOfDamage(line, r.video.Codec)
+		// Bare H.264 has no other sign of missing frames. In a container, these also come where recordings were joined.
+		lacksFrames := r.file.Format.Name == "h264" && lostReference.MatchString(line.Text)
+		return lacksFrames || tellsOfDamage(line, r.video.Codec)
 	})
 	return &decoder{
 		reading:   r,
@@ -147,14 +147,14 @@ func (d *decoder) describe() (cue, error) {
 	}
 	c.Colour, c.Aspect = d.colourAfter(report), d.shapes.at(c.time, c.Aspect)
 
-	if !d.started || d.waiting || d.times.Run() != d.run {
-		d.run, d.runStart = d.times.Run(), c.time
+	if !d.started || d.waiting {
+		d.first = c.time
 	}
 	if d.waiting {
-		first := d.clock.FirstKey
-		d.waiting = !report.key && first != nil && c.time < d.clock.Time(*first)
+		key := d.clock.FirstKey
+		d.waiting = !report.key && key != nil && c.time < d.clock.Time(*key)
 	} else {
-		d.damage.addComplaints(c.time, c.time-d.runStart, report.complaints)
+		d.damage.addComplaints(c.time, c.time-d.first, report.complaints)
 	}
 	d.started, d.last = true, c.time
 	return c, nil
@@ -162,7 +162,7 @@ func (d *decoder) describe() (cue, error) {
 
 // finish decides what the end of the stream means. If ffmpeg gives up on the rest of a file, that is damage.
 func (d *decoder) finish(last report, err error) error {
-	d.damage.addComplaints(d.last, d.last-d.runStart, last.complaints)
+	d.damage.addComplaints(d.last, d.last-d.first, last.complaints)
 	if !isEnd(err) && d.started && d.process.GaveUp() {
 		d.damage.add(d.last, err.Error())
 		return io.EOF

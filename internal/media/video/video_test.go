@@ -57,7 +57,7 @@ func TestOnlyLostPixelsAreDamage(t *testing.T) {
 	}{
 		{"h264", "error", "mmco: unref short failure", false},
 		{"h264", "info", "concealing 12 DC, 12 AC, 12 MV errors in P frame", true},
-		{"h264", "error", "co located POCs unavailable", true},
+		{"h264", "error", "co located POCs unavailable", false},
 		{"mjpeg", "error", "unable to decode APP fields: Invalid data found when processing input", false},
 		{"mjpeg", "warning", "EOI missing, emulating", false},
 		{"ffv1", "error", "slice CRC mismatch 1F", true},
@@ -87,7 +87,7 @@ func TestDamageIsListedBrieflyAndOnlyForTheSpan(t *testing.T) {
 
 func TestReferencesMayBeMissingJustAfterACut(t *testing.T) {
 	complaints := []ffmpeg.Line{{Text: "Could not find ref with POC 4"}, {Text: "co located POCs unavailable"}}
-	for sinceStart, want := range map[time.Duration]int{0: 0, time.Second / 5: 0, 2 * time.Second: 2} {
+	for sinceStart, want := range map[time.Duration]int{0: 0, time.Second / 5: 1, 2 * time.Second: 2} {
 		var d damage
 		if d.addComplaints(time.Minute, sinceStart, complaints); d.Count != want {
 			t.Errorf("%v after the start, %d complaints count", sinceStart, d.Count)

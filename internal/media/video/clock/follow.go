@@ -61,9 +61,6 @@ func (f *Follower) Time(stamp time.Duration, timed bool) time.Duration {
 	return t
 }
 
-// Run numbers the stretch without a jump that the last frame was in.
-func (f *Follower) Run() int { return f.run }
-
 // place finds the run that a timestamp is of. Joined parts may have the same timestamps, so it takes the one that puts
 // the frame nearest to where it is expected.
 func (f *Follower) place(stamp time.Duration) (t time.Duration, plausible bool) {
