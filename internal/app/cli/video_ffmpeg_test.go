@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 
 	"twofold/internal/dev/testenv"
 	"twofold/internal/media/imagefile/imagetest"
+	"twofold/internal/media/video"
+	"twofold/internal/media/video/fields"
 )
 
 // Inputs for ffmpeg. The picture has soft edges, so that no colour is clipped at them when it is shown.
@@ -148,6 +151,20 @@ func TestVideoIsDeinterlacedBeforeItIsRotated(t *testing.T) {
 	got := expect(t, exitOK, "turned.mp4 - -s 1", "are deinterlaced").stdout
 	if got != expect(t, exitOK, "level.mp4 - -s 1 --filter transpose=clock").stdout {
 		t.Error("the bytes differ from those of the level clip, turned afterwards")
+	}
+
+	clip, err := video.Open(t.Context(), "turned.mp4")
+	if err != nil {
+		t.Fatal(err)
+	}
+	player, err := clip.Play(t.Context(), fields.Auto)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer player.Close()
+	_, want := decodeY4M(t, got)
+	if first, err := player.Next(); err != nil || !bytes.Equal(first.Pixels.Planes[0].Pix, want[0].Planes[0].Pix) {
+		t.Errorf("a player shows another picture (%v)", err)
 	}
 }
 

@@ -91,7 +91,8 @@ func (p *Player) Seek(t time.Duration) error {
 	}
 	p.pass = ffmpeg.NewSession(p.session.Context())
 	p.damage = &damage{}
-	pass := reading{Clip: p.clip, session: p.pass, samples: p.clip.samples, damage: p.damage}
+	turn := p.clip.turnAfterFields(p.choice)
+	pass := reading{Clip: p.clip, session: p.pass, samples: p.clip.samples, damage: p.damage, unturned: turn != ""}
 	if p.index != nil && t > 0 {
 		x, err := p.index()
 		if err != nil {
@@ -106,7 +107,7 @@ func (p *Player) Seek(t time.Duration) error {
 		return err
 	}
 	frames = wholePictures(p.pass, judgedAhead(frames, p.choice, lookahead), nil)
-	p.frames = frames.within(clock.Span{From: t, To: clock.Forever})
+	p.frames = userFiltered(p.pass, frames.within(clock.Span{From: t, To: clock.Forever}), turn)
 	return nil
 }
 
