@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"io"
 	"slices"
@@ -170,36 +169,6 @@ func (a *app) work() (err error) {
 	return err
 }
 
-// maxScreenLosses ends a viewer whose device is lost whatever runs on it. It leaves the engine enough tries to get
-// through every kernel of a GPU.
-const maxScreenLosses = 16
-
-// openCanvas draws on the network's own device if it can, so that results need not pass through the host. It compiles
-// none of the network, so that the window has something to show meanwhile.
-func (a *app) openCanvas() error {
-	adapters := a.driver.Adapters()
-	a.screenIndex = a.choice.Device.Index
-	if a.screenIndex == engine.CPU || !a.window.Shows(adapters[a.screenIndex]) {
-		a.screenIndex = slices.IndexFunc(adapters, a.window.Shows)
-	}
-	if a.screenIndex < 0 {
-		return errors.New("no Vulkan device can draw in this window")
-	}
-	device, err := a.driver.Device(a.screenIndex)
-	if err != nil {
-		return err
-	}
-	a.canvas, err = canvas.New(device, a.window.Swapchain(device.Device))
-	return err
-}
-
-// screenFailed answers a failure of the canvas. After the loss of its device, the loop ends and a new one is opened.
-func (a *app) screenFailed(err error) {
-	if !a.canvas.Lost() || a.screenLosses >= maxScreenLosses {
-		a.stop(fmt.Errorf("drawing the window: %w", err))
-	}
-}
-
 // stop ends the viewer, with a failure unless err is nil.
 func (a *app) stop(err error) { a.cancel(err) }
 
@@ -268,26 +237,6 @@ func (a *app) background(work func() (report func())) {
 	})
 }
 
-// draw reports whether the window took the frame.
-func (a *app) draw() bool {
-	scene := canvas.Scene{Zoom: a.view.Zoom(), Origin: a.view.Origin(), Point: a.hud.painter.Pixels(1)}
-	var left, right string
-	if a.shown != nil {
-		scene.Shot, scene.Size = a.shown.shot, a.shown.Frame.ShownSize()
-		scene.Left, left = a.shown.left(a.compare)
-		if left != "" {
-			scene.Split, right = a.view.Split(), modelLabel(a.shown.model)
-		}
-	}
-	scene.Panels = a.hud.panels(time.Now(), a.status, a.timeline(), sides{scene.Split, left, right})
-	drawn, err := a.canvas.Draw(a.ctx, a.size, &scene)
-	if err != nil {
-		a.screenFailed(err)
-	}
-	a.dirty = !drawn && a.size != image.Point{}
-	return !a.dirty
-}
-
 // fail reports a failure that leaves the current picture up. If there will never be one, it ends the viewer.
 func (a *app) fail(err error) {
 	if a.shown == nil && a.playlist.Len() == 1 {
@@ -301,22 +250,4 @@ func (a *app) warn(err error) {
 	a.Notify(err.Error())
 	a.hud.complain(err)
 	a.hud.outdated = true
-}
-
-func (a *app) closeCanvas() {
-	if a.ctx.Err() != nil {
-		a.window.Hide()
-		a.stopRecording()
-		a.workers.Wait()
-	}
-	for _, j := range append(a.jobs, a.shown) {
-		if j != nil {
-			a.spare = append(a.spare, j.shot)
-		}
-	}
-	for _, shot := range a.spare {
-		shot.Close()
-	}
-	a.jobs, a.shown, a.spare = nil, nil, nil
-	a.canvas.Close()
 }

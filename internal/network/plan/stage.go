@@ -39,14 +39,6 @@ type Stage struct {
 	MACs int64
 }
 
-// LastLayer returns the layer whose result the stage writes, or nil.
-func (s *Stage) LastLayer() *model.Layer {
-	if s.After != nil {
-		return s.After
-	}
-	return s.Layer
-}
-
 // Windows returns how many windows cover a layer's grid, across and down.
 func (s *Stage) Windows() image.Point {
 	shift := image.Pt(s.Layer.Shift, s.Layer.Shift)
