@@ -7,8 +7,18 @@ layout(local_size_x = 64) in;
 
 #if MATRICES
 #extension GL_KHR_shader_subgroup_basic : require
+
+// Arc A has subgroups of eight, and no offsets in its loads from shared memory. Its compiler would keep each address of
+// one product in a register for the next, and spill. So there, each step of a product adds a zero of its own to all
+// that an address is made from.
+int productSteps = 0;
+
+int ownZero() {
+    return LANES == 8 ? HIDDEN_ZERO * productSteps : 0;
+}
+
 // A subgroup multiplies the tokens of its own threads.
-#define THREAD (int(gl_SubgroupID) * LANES + int(gl_SubgroupInvocationID))
+#define THREAD (int(gl_SubgroupID) * LANES + int(gl_SubgroupInvocationID) + ownZero())
 #else
 #define THREAD int(gl_LocalInvocationIndex)
 #endif

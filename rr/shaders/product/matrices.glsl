@@ -73,13 +73,13 @@ void clearSums() {
 
 Left loadLeft(int slot, int unit) {
     Left left;
-    coopMatLoad(left, operands, quadAt(slot, 0) * QUAD_UNITS + unit, SLOT_STRIDE * QUAD_UNITS, BY_ROWS);
+    coopMatLoad(left, operands, quadAt(slot, 0) * QUAD_UNITS + unit, SLOT_STRIDE * QUAD_UNITS + ownZero(), BY_ROWS);
     return left;
 }
 
 Right loadRight(int slot, int unit) {
     Right right;
-    coopMatLoad(right, operands, quadAt(slot, 0) * QUAD_UNITS + unit, SLOT_STRIDE * QUAD_UNITS, BY_COLUMNS);
+    coopMatLoad(right, operands, quadAt(slot, 0) * QUAD_UNITS + unit, SLOT_STRIDE * QUAD_UNITS + ownZero(), BY_COLUMNS);
     return right;
 }
 
@@ -101,6 +101,7 @@ void multiplyTile(inout Tile tile, int i, Factor factor, int unit) {
 }
 
 void multiply(int slots, Factor factor) {
+    productSteps++;
     waitForSubgroup();
     UNROLLED(k, factor.quads * QUAD_UNITS / TILE_UNITS) {
         int unit = factor.firstQuad * QUAD_UNITS + k * TILE_UNITS;
@@ -118,11 +119,12 @@ void multiply(int slots, Factor factor) {
 
 void storeTile(Tile tile, int i) {
     uint at = firstTokenOf(i % SLICES) * FETCH_STRIDE + firstRowOf(i) % 16 / 4;
-    coopMatStore(tile, fetched, at, FETCH_STRIDE, BY_COLUMNS);
+    coopMatStore(tile, fetched, at, FETCH_STRIDE + ownZero(), BY_COLUMNS);
 }
 
 // Fetches the first or the last 16 rows, which are two tiles.
 void fetchHalf(Tile first, Tile second, int side) {
+    productSteps++;
     storeTile(first, 2 * side);
     storeTile(second, 2 * side + 1);
     waitForSubgroup();
