@@ -148,12 +148,24 @@ func (in *instance) Close() {
 		C.tf_destroy_messenger(in.api, in.messenger)
 	}
 	if in.api.instance != nil {
-		C.tf_destroy_instance(in.api)
 		in.objects.Add(-1)
+		if !in.keepDriversLoaded() {
+			C.tf_destroy_instance(in.api)
+			in.api.instance = nil
+		}
 	}
 	if in.receiver != 0 {
 		in.receiver.Delete()
 	}
+}
+
+var anInstanceIsKept atomic.Bool
+
+// keepDriversLoaded reports whether this is the one instance that the process never destroys. The loader unloads the
+// drivers with the last instance, and NVIDIA's no longer loads after some twenty such turns. An instance with the
+// validation layer is never kept, since that reports leaks as the instance goes.
+func (in *instance) keepDriversLoaded() bool {
+	return in.receiver == 0 && len(in.physicals) > 0 && anInstanceIsKept.CompareAndSwap(false, true)
 }
 
 // call is the one place that every Vulkan call with a result passes.

@@ -179,3 +179,14 @@ func TestMissingVulkan(t *testing.T) {
 		t.Errorf("without a driver: %v", err)
 	}
 }
+
+func TestOneInstanceStaysToKeepTheDriversLoaded(t *testing.T) {
+	anInstanceIsKept.Store(false)
+	for turn, want := range []bool{true, false, false} {
+		in := must(Load(Options{})).(*instance)
+		in.Close()
+		if kept := in.api.instance != nil; kept != want {
+			t.Errorf("instance %d was kept: %v", turn, kept)
+		}
+	}
+}
