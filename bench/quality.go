@@ -18,21 +18,30 @@ import (
 	"twofold/rr/weights"
 )
 
-// definePictures returns a function that lists the wanted pictures in some folders.
-func definePictures(flags *pflag.FlagSet) func(folders []string) ([]quality.Picture, error) {
-	match := regexp.MustCompile("")
-	flags.Func("match", "only pictures whose file name matches `REGEXP`", func(pattern string) (err error) {
-		match, err = regexp.Compile(pattern)
-		return err
-	})
-	return func(folders []string) ([]quality.Picture, error) { return quality.List(folders, match) }
+// material is the pictures that a command scores on, and the inputs that it makes from them.
+type material struct {
+	match      *regexp.Regexp
+	inputNames []string
 }
 
-// defineInputs returns a function that finds the inputs that were named.
-func defineInputs(flags *pflag.FlagSet, usual ...string) func() ([]protocol.Input, error) {
+func defineMaterial(flags *pflag.FlagSet, usualInputs ...string) *material {
+	m := &material{match: regexp.MustCompile("")}
+	flags.Func("match", "only pictures whose file name matches `REGEXP`", func(pattern string) (err error) {
+		m.match, err = regexp.Compile(pattern)
+		return err
+	})
 	help := "`INPUTS`: all, worn, or any of " + strings.Join(protocol.InputNames(), ", ")
-	names := flags.StringSlice("input", usual, help)
-	return func() ([]protocol.Input, error) { return inputsNamed(*names) }
+	flags.StringSliceVar(&m.inputNames, "input", usualInputs, help)
+	return m
+}
+
+func (m *material) find(folders []string) ([]quality.Picture, []protocol.Input, error) {
+	pictures, err := quality.List(folders, m.match)
+	if err != nil {
+		return nil, nil, err
+	}
+	inputs, err := inputsNamed(m.inputNames)
+	return pictures, inputs, err
 }
 
 func inputsNamed(names []string) ([]protocol.Input, error) {
@@ -59,18 +68,13 @@ func inputsNamed(names []string) ([]protocol.Input, error) {
 
 func qualityCommand(flags *pflag.FlagSet) action {
 	subjects := defineSubjects(flags, weights.Names())
-	listPictures := definePictures(flags)
-	findInputs := defineInputs(flags, "bicubic", "box", "jpeg75")
+	material := defineMaterial(flags, "bicubic", "box", "jpeg75")
 	told := defineSettings(flags, hinted, "auto")
 	sheet := flags.String("sheet", "", "draw enlarged crops of every picture and input to `FILE`")
 	out := defineOutput(flags)
 	out.defineGrouping(flags)
 	return func(ctx context.Context, folders []string, stdout io.Writer) error {
-		pictures, err := listPictures(folders)
-		if err != nil {
-			return err
-		}
-		inputs, err := findInputs()
+		pictures, inputs, err := material.find(folders)
 		if err != nil {
 			return err
 		}
@@ -94,17 +98,12 @@ func qualityCommand(flags *pflag.FlagSet) action {
 
 func faultsCommand(flags *pflag.FlagSet) action {
 	subjects := defineSubjects(flags, weights.Names())
-	listPictures := definePictures(flags)
-	findInputs := defineInputs(flags, "bicubic")
+	material := defineMaterial(flags, "bicubic")
 	told := defineSettings(flags, "auto")
 	noGrid := flags.Bool("no-grid", false, "do not look for a window grid, which takes nearly all of the time")
 	out := defineOutput(flags)
 	return func(ctx context.Context, folders []string, stdout io.Writer) error {
-		pictures, err := listPictures(folders)
-		if err != nil {
-			return err
-		}
-		inputs, err := findInputs()
+		pictures, inputs, err := material.find(folders)
 		if err != nil {
 			return err
 		}

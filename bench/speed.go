@@ -43,6 +43,9 @@ func speedCommand(flags *pflag.FlagSet) action {
 			results, failures := race(ctx, timer, openers, *heights)
 			all.Add(report.Report{Speed: results})
 			err = errors.Join(err, failures)
+			if ctx.Err() != nil {
+				break
+			}
 		}
 		return errors.Join(err, out.write(stdout, all))
 	}
@@ -166,8 +169,8 @@ func ourEntrant(m speed.Model, device engine.Device, kernel string) opener {
 	}
 }
 
-// openingPeer lets one peer at a time create its device.
-var openingPeer sync.Mutex
+// openingPeer is held alone while a peer creates its device. NVIDIA's driver can crash if another is compiling then.
+var openingPeer sync.RWMutex
 
 func peerEntrant(path, device string) opener {
 	return func(context.Context) (entrant, error) {
@@ -177,6 +180,8 @@ func peerEntrant(path, device string) opener {
 		if err != nil {
 			return entrant{}, err
 		}
+		openingPeer.RLock()
+		defer openingPeer.RUnlock()
 		if _, err := shader.Upscale(image.NewNRGBA(image.Rect(0, 0, 16, 16))); err != nil {
 			shader.Close()
 			return entrant{}, fmt.Errorf("%s: %w", path, err)
