@@ -12,7 +12,7 @@ from torch import Tensor
 from train.export import model_file, read_model
 from train.recipe import Recipe, parse
 from train.shape import Shape
-from train.surgery import inherited, spread_values
+from train.surgery import inherited
 
 
 class Start(NamedTuple):
@@ -40,7 +40,6 @@ def resume(folder: Path, text: str, seed: int) -> Start:
     elif asked.parent:
         path = Path(asked.parent)
         shape, weights = read_model(path)
-        weights = spread_values(shape, weights)
         progress = 0.0
     else:
         shape = asked.shape()

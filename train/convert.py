@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from train import checkpoint, export, surgery
+from train import checkpoint, export
 
 
 def main(argv: list[str]) -> None:
@@ -14,7 +14,6 @@ def main(argv: list[str]) -> None:
     parser.add_argument("new", type=Path, help="the model file to write")
     args = parser.parse_args(argv)
     shape, weights = export.read_model(args.old)
-    weights = surgery.spread_values(shape, weights)
     checkpoint.write_whole(args.new, export.model_file(shape, weights))
 
 

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from train import exact
 from train.data import Batch
 from train.data.strength import TRUE
 from train.plain import Plain
@@ -11,9 +10,6 @@ from train.shape import CHANNELS, Shape
 
 _FIRST_STRENGTH = 0.001  # Enough that the blocks can tell strengths apart at once.
 _DEAD = 0.05  # A colour is dead if its rows are shorter than this part of luma's.
-_NORMED_LENGTH = 0.5 * CHANNELS**0.5
-# Beyond the clamp, since a token hardly ever lies along a row.
-_VALUE_ROOM = 1.3 * exact.MAX_ACTIVATION
 
 
 def inherited(shape: Shape, parent: Shape, weights: Tensor, seed: int) -> Tensor:
@@ -32,22 +28,6 @@ def inherited(shape: Shape, parent: Shape, weights: Tensor, seed: int) -> Tensor
         gather["strength"].normal_(0, _FIRST_STRENGTH, generator=generator)
         gather["hint"] -= TRUE * gather["strength"]
     return result
-
-
-def spread_values(shape: Shape, weights: Tensor) -> Tensor:
-    """Return the same network, with attention's values as large as they safely can be.
-
-    Small activations are rounded most coarsely for their size. Doubling a row of the
-    value matrix and halving that column of the output matrix changes only that.
-    """
-    weights = weights.clone()
-    for tensors in shape.split(weights).values():
-        if "value.weight" in tensors:
-            largest = _NORMED_LENGTH * tensors["value.weight"].norm(dim=1)
-            factors = exact.power_below(_VALUE_ROOM / largest).clamp(1, 4)
-            tensors["value.weight"] *= factors[:, None]
-            tensors["out.weight"] /= factors
-    return weights
 
 
 def revive_colours(shape: Shape, weights: Tensor, batch: Batch, size: float) -> None:

@@ -154,16 +154,6 @@ def test_a_child_starts_as_its_parent_and_keeps_its_strength(tmp_path: Path) -> 
     assert torch.equal(resumed, child)
 
 
-def test_spreading_the_values_changes_only_their_size() -> None:
-    weights = lively(_SHAPE, 0.5)
-    block = _SHAPE.stages[1]
-    before = _SHAPE.split(weights)[block]
-    after = _SHAPE.split(surgery.spread_values(_SHAPE, weights))[block]
-    assert after["value.weight"].norm() > 1.9 * before["value.weight"].norm()
-    products = [w["out.weight"] @ w["value.weight"] for w in (before, after)]
-    assert torch.equal(*products)
-
-
 def test_only_a_dead_colour_is_revived() -> None:
     weights = lively(_SHAPE)
     rows = _SHAPE.split(weights)[_SHAPE.stages[-1]]["weight"]
@@ -233,7 +223,6 @@ def test_a_file_of_format_1_converts(tmp_path: Path) -> None:
     (_, before), (shape, after) = map(export.read_model, (old, tmp_path / "new"))
     assert b'"version":"2"' in (tmp_path / "new").read_bytes()
     assert torch.equal(shape.quantise(after), after)
-    before = surgery.spread_values(shape, before)
     assert 0 < (after - before).norm() < 0.01 * before.norm()
 
 
