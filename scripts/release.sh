@@ -60,6 +60,7 @@ make_zip() {
 make_share() {
 	go run ./packaging "$work/share"
 	gzip -9n "$work/share/man/man1/upscale.1"
+	integrations/mpv/export.sh "$work/share/twofold/mpv"
 	local manual=$work/share/doc/twofold
 	mkdir -p "$manual"
 	find README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs samples examples \

@@ -22,7 +22,7 @@ debian=(
 	# The man page and the completions
 	man-db zsh fish
 )
-debian_for_all=(git python3 xz-utils gcc-mingw-w64-x86-64-win32 shellcheck)
+debian_for_all=(mpv libegl-mesa0 libgl1-mesa-dri git python3 xz-utils gcc-mingw-w64-x86-64-win32 shellcheck)
 
 # Each list of conda-forge's packages gets a folder of its own.
 # Debian's glslang and lavapipe are too old for cooperative matrices.

@@ -4,6 +4,7 @@ package mpv
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"image/color"
 	"image/png"
@@ -15,7 +16,6 @@ import (
 	"twofold/integrations/internal/hosttest"
 	"twofold/internal/dev/scene"
 	"twofold/internal/dev/testenv"
-	"twofold/internal/media/imagefile/imagetest"
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
 )
@@ -28,7 +28,8 @@ func newShell(t *testing.T) hosttest.Shell {
 	testenv.Extra(t, "mpv shaders")
 	folder := t.TempDir()
 	shell := hosttest.Shell{Folder: folder, Variables: []string{"PATH=" + folder + ":" + os.Getenv("PATH")}}
-	shell.Run(t, `go -C "$REPOSITORY" build -o "$PWD" ./cmd/upscale; "$REPOSITORY/integrations/mpv/export.sh" .`)
+	shell.Run(t, `go -C "$REPOSITORY" build -o "$PWD" ./cmd/upscale`)
+	shell.Run(t, `"$REPOSITORY/integrations/mpv/export.sh" .`)
 	return shell
 }
 
@@ -99,31 +100,43 @@ func TestFFmpeg(t *testing.T) {
 		shell.Run(t, "upscale --export-shader deep.glsl --shader-form dot "+flags)
 		expectSameBytes(t, shell, "deep.glsl", flags, image.Pt(37, 19), image.Pt(3, 1))
 	})
+	t.Run("dot products and floats", func(t *testing.T) {
+		expectSameBytes(t, shell, "twofold-fast-dot-f32.glsl", "--model fast --source compressed", image.Pt(67, 45))
+	})
 	t.Run("format 1", func(t *testing.T) {
 		shell.SaveModel(t, "old", model.RandomIn(exact.Format1, 2, 2, "vvB^^"))
 		shell.Run(t, "upscale --export-shader old.glsl --model old")
 		expectSameBytes(t, shell, "old.glsl", "--model old", image.Pt(73, 21))
 	})
-	t.Run("a deep picture keeps its fine steps and its opacity", func(t *testing.T) {
-		// A model of zeros only interpolates. The ramp takes 16 pixels for each level of 8 bits.
-		const width = 64
+
+	// A model of zeros only interpolates.
+	blank, err := model.Random(1, 2, "").Blank()
+	if err != nil {
+		t.Fatal(err)
+	}
+	shell.SaveModel(t, "blank", blank)
+	shell.Run(t, "upscale --export-shader blank.glsl --model blank")
+	t.Run("a deep picture keeps its fine steps", func(t *testing.T) {
+		// The ramp takes 16 pixels for each level of 8 bits.
+		ramp := image.NewGray16(image.Rect(0, 0, 64, 4))
 		level := func(x int) int { return 0x2000 + 16*x }
-		savePNG(t, shell, "in.png", imagetest.Paint(width, 4, func(x, _ int) color.NRGBA64 {
-			return color.NRGBA64{uint16(level(x)), 0x4000, 0x6000, 0x8000}
-		}))
-		blank, err := model.Random(1, 2, "").Blank()
-		if err != nil {
-			t.Fatal(err)
+		for i := range len(ramp.Pix) / 2 {
+			binary.BigEndian.PutUint16(ramp.Pix[2*i:], uint16(level(i%64)))
 		}
-		shell.SaveModel(t, "blank", blank)
-		shell.Run(t, "upscale --export-shader blank.glsl --model blank")
+		savePNG(t, shell, "in.png", ramp)
 		pixels := filter(t, shell, "blank.glsl", "rgba64le")
-		for x := range 2 * width {
-			sample := func(channel int) int { return int(pixels[8*x+2*channel]) | int(pixels[8*x+2*channel+1])<<8 }
-			// Half precision has steps of 8 here, and of 32 at that opacity. Rounding to 8 bits would be off by 128.
-			if off := sample(0) - level(x/2); off < -16 || off > 16 || (sample(3)+64)/128 != 0x8000/128 {
-				t.Fatalf("pixel %d has red %#x and opacity %#x, want %#x and 0x8000", x, sample(0), sample(3), level(x/2))
+		for x := range 128 {
+			// Half precision has steps of 8 here. Rounding to 8 bits would be off by up to 128.
+			red := int(binary.LittleEndian.Uint16(pixels[8*x:]))
+			if off := red - level(x/2); off < -16 || off > 16 {
+				t.Fatalf("pixel %d has red %#x, want %#x", x, red, level(x/2))
 			}
+		}
+	})
+	t.Run("opacity stays", func(t *testing.T) {
+		savePNG(t, shell, "in.png", &image.NRGBA{Pix: []byte{9, 9, 9, 77}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)})
+		if opacity := filter(t, shell, "blank.glsl", "rgba")[3]; opacity != 77 {
+			t.Errorf("the opacity is %d, want 77", opacity)
 		}
 	})
 }

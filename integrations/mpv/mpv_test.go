@@ -1,7 +1,6 @@
 package mpv
 
 import (
-	"bytes"
 	"image"
 	"testing"
 
@@ -23,7 +22,8 @@ type player struct {
 	flags string
 }
 
-// show returns a PNG of a file as mpv shows it in a window of a size, with a shader or with "" for none.
+// show returns a file's pixels as mpv shows them in a window of a size, with a shader or with "" for none. It leaves
+// them in shown.png too.
 func (p player) show(t *testing.T, file, shader, window string) []byte {
 	t.Helper()
 	return p.shell.Run(t, `
@@ -31,15 +31,19 @@ func (p player) show(t *testing.T, file, shader, window string) []byte {
 		device=$(upscale --list-devices --json | grep -om1 'llvmpipe[^"]*')
 		xvfb-run --auto-servernum mpv --no-config --terminal=yes --msg-level=all=error `+p.flags+` \
 			--gpu-sw --vulkan-device="$device" --no-osc --osd-level=0 --no-border --geometry="$3" \
-			--dither-depth=no --screenshot-high-bit-depth=no --pause --script=screenshot.lua --glsl-shaders="$2" "$1" >&2
-		cat shown.png`, file, shader, window)
+			--dither-depth=no --screenshot-high-bit-depth=no --pause --script=screenshot.lua \
+			--glsl-shaders="$2" "$1" >&2
+		cat shown.png`+asPixels, file, shader, window)
 }
 
-const upscaleFast = "upscale --device cpu --model fast --source compressed "
+const (
+	upscaleFast = "upscale --device cpu --model fast --source compressed "
+	asPixels    = " | convert - -depth 16 -endian MSB rgba:-"
+)
 
 func (p player) expectUpscaled(t *testing.T, shader string) {
 	t.Helper()
-	want := p.shell.Run(t, upscaleFast+"in.png -")
+	want := p.shell.Run(t, upscaleFast+"in.png -"+asPixels)
 	if _, largest := imagetest.Difference(t, p.show(t, "in.png", shader, "134x90"), want); largest != 0 {
 		t.Errorf("the window differs from what upscale gives, by up to %v", largest)
 	}
@@ -48,14 +52,13 @@ func (p player) expectUpscaled(t *testing.T, shader string) {
 // expectUpscaledVideo takes mpv's own RGB, from a window of the video's size, for what the network is given.
 func (p player) expectUpscaledVideo(t *testing.T, shader string) {
 	t.Helper()
+	// With any hook, even one that does not run, the picture passes through one more texture and is rounded there.
 	small := p.show(t, "clip.mp4", "", "64x48")
-	if got := p.show(t, "clip.mp4", shader, "64x48"); !bytes.Equal(got, small) {
-		t.Error("the shader changed the picture in a window that is no larger than the video")
+	if mean, largest := imagetest.Difference(t, p.show(t, "clip.mp4", shader, "64x48"), small); largest > 1 {
+		t.Errorf("in a window of the video's size, the shader changed pixels by %v, and up to %v", mean, largest)
 	}
-	p.shell.Save(t, "small.png", small)
-	want := p.shell.Run(t, upscaleFast+"small.png -")
-	mean, largest := imagetest.Difference(t, p.show(t, "clip.mp4", shader, "128x96"), want)
-	t.Log(mean, largest)
+	want := p.shell.Run(t, upscaleFast+"shown.png -"+asPixels)
+	mean, _ := imagetest.Difference(t, p.show(t, "clip.mp4", shader, "128x96"), want)
 	if mean > 0.25 {
 		t.Errorf("the window differs from what upscale gives, by %v on average", mean)
 	}

@@ -52,7 +52,8 @@ func (p pass) code(all []pass, gatherBias [model.Channels]float32, weights weigh
 		line("#define LAYER LAYERS[textureSize(%s_raw, 0).x]", cueTexture)
 	case model.Gather:
 		line("struct Parameters { vec4 gatherBias[%d]; };", model.Channels/4)
-		line("const Parameters parameters = Parameters(vec4[](\n    %s));", strings.Join(vectors(gatherBias[:]), ",\n    "))
+		biases := strings.Join(vectors(gatherBias[:]), ",\n    ")
+		line("const Parameters parameters = Parameters(vec4[](\n    %s));", biases)
 		fallthrough
 	default:
 		line("#define LAYER %s", p.layer())
@@ -104,8 +105,11 @@ var (
 	include     = regexp.MustCompile(`^#include "(.+)"$`)
 	// The player writes the version and the workgroup's size itself.
 	playersLine = regexp.MustCompile(`^(#version|#extension GL_GOOGLE_include_directive|layout\(local_size)`)
-	loopHint    = regexp.MustCompile(`\[\[(\w+)\]\] `)
+	hint        = regexp.MustCompile(`\[\[\w+\]\] `)
 )
+
+// withoutHints returns code without its hints about loops and branches, which need an extension.
+func withoutHints(code string) string { return hint.ReplaceAllString(code, "") }
 
 // flatten returns a file of rr/shaders with all that it includes. It leaves out the comments, of which some drivers
 // take only ASCII.
@@ -123,7 +127,7 @@ func flatten(name string) (string, error) {
 	var text strings.Builder
 	for line := range strings.Lines(string(source)) {
 		line, _, _ = strings.Cut(line, "//")
-		line = loopHint.ReplaceAllString(strings.TrimRight(line, " \r\n"), "")
+		line = strings.TrimRight(line, " \r\n")
 		if match := include.FindStringSubmatch(line); match != nil {
 			included, err := flatten(path.Join(path.Dir(name), match[1]))
 			if err != nil {

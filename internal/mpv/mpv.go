@@ -15,17 +15,23 @@ import (
 	"twofold/internal/network/plan"
 	"twofold/internal/pixels/frame"
 	"twofold/internal/vulkan/kernels"
-	"twofold/internal/vulkan/vk"
 )
 
-// Form says how a shader multiplies. Both forms give the same picture.
+// Form says how a shader computes. All forms give the same picture.
 type Form string
 
 // The forms.
 const (
-	Plain Form = "plain" // in floats, with no extension
-	Dot   Form = "dot"   // on Vulkan's four-way dot products of bytes
+	Plain     Form = "plain"   // in floats, with no extension
+	Dot       Form = "dot"     // on Vulkan's four-way dot products of bytes, with half precision between them
+	DotFloats Form = "dot-f32" // the same, with floats between them
 )
+
+var variants = map[Form]kernels.Variant{
+	Plain:     kernels.HostedPlain,
+	Dot:       kernels.HostedDot,
+	DotFloats: kernels.HostedDotFloats,
+}
 
 // The reasons why a model has no shader.
 var (
@@ -35,18 +41,14 @@ var (
 
 // Shader returns the user shader that runs a model with the given parameters. Comments may be put before it.
 func Shader(m *model.Model, parameters model.Parameters, form Form) (string, error) {
-	operands := vk.Float16
-	if form == Dot {
-		operands = vk.Int8
-	}
 	switch {
 	case m.Temporal:
 		return "", ErrTemporal
-	case form == Dot && m.Format == exact.Format1:
+	case form != Plain && m.Format == exact.Format1:
 		return "", ErrFormat1
 	}
 
-	weights := kernels.Hosted(operands).Weights(m)
+	weights := variants[form].Weights(m)
 	texture, err := newWeightsTexture(weights.Bytes)
 	if err != nil {
 		return "", err
@@ -64,6 +66,11 @@ func Shader(m *model.Model, parameters model.Parameters, form Form) (string, err
 		code, err := p.code(all, m.GatherBias(parameters), texture)
 		if err != nil {
 			return "", fmt.Errorf("stage %s: %w", p.Name, err)
+		}
+		if form == Plain {
+			code = withoutHints(code)
+		} else {
+			code = "#define EXTENSIONS 1\n" + code
 		}
 		text.WriteString(p.header(texture.name) + code + "\n")
 	}

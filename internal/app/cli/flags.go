@@ -35,7 +35,7 @@ var choices = map[string][]string{
 	"device":   {"auto", "cpu", "all"},
 	"kernel":   {"auto", "coopmat", "portable", "fp8", "simd", "reference"},
 
-	"shader-form": {string(mpv.Plain), string(mpv.Dot)},
+	"shader-form": {string(mpv.Plain), string(mpv.Dot), string(mpv.DotFloats)},
 }
 
 // define adds the flags in the order of the help text.
@@ -106,7 +106,7 @@ func defineDevice(f *pflag.FlagSet, s *settings, raw *spelled) {
 func defineShader(f *pflag.FlagSet, s *settings) {
 	f.StringVar(&s.shaderTo, "export-shader", "", "write the model to `FILE` as a user shader for mpv")
 	f.StringVar((*string)(&s.shaderForm), "shader-form", string(mpv.Plain),
-		"the shader's `FORM`: plain, or dot, which is quicker and needs Vulkan")
+		"the shader's `FORM`: plain, or the quicker dot or dot-f32, which need Vulkan")
 }
 
 func defineReports(f *pflag.FlagSet, s *settings) {

@@ -122,7 +122,7 @@ func (s *settings) check(raw *spelled) error {
 	case !slices.Contains(choices["metadata"], string(s.metadata)):
 		return usagef("--metadata %q: give safe, all or none", s.metadata)
 	case !slices.Contains(choices["shader-form"], string(s.shaderForm)):
-		return usagef("--shader-form %q: give plain or dot", s.shaderForm)
+		return usagef("--shader-form %q: give plain, dot or dot-f32", s.shaderForm)
 	case s.quality < 1 || s.quality > 100:
 		return usagef("--quality %d: give 1 to 100", s.quality)
 	case raw.maxPixels < 1:

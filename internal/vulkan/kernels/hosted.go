@@ -12,11 +12,12 @@ import (
 
 // This file serves shaders that another program compiles from source, for a device of which we know nothing.
 
-// Hosted returns the variant for such a shader, which multiplies in vk.Float16 or vk.Int8. It rounds in floats, since
-// nothing says how the device would round halves.
-func Hosted(operands vk.Element) Variant {
-	return Variant{Name: "hosted", Operands: operands, floatsOnly: true, staged: true, tiled: operands == vk.Float16}
-}
+// The variants for such a shader.
+var (
+	HostedPlain     = Variant{Name: "hosted", Operands: vk.Float16, floatsOnly: true, staged: true, tiled: true}
+	HostedDot       = Variant{Name: "hosted-dot", Operands: vk.Int8, staged: true}
+	HostedDotFloats = Variant{Name: "hosted-dot-f32", Operands: vk.Int8, floatsOnly: true, staged: true}
+)
 
 // Declarations returns the constants as GLSL with their values, in place of those of InterfaceGLSL.
 func (c Constants) Declarations() map[string]string {

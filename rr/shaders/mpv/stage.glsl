@@ -1,6 +1,17 @@
 // What takes the place of ../common/stage.glsl in an mpv user shader, which has textures and no buffers. Package mpv
 // puts before it what interface.glsl would declare, and says which textures TOKENS, SKIPPED and WEIGHTS are.
 
+// The forms on dot products are for Vulkan alone, so they may use its extensions.
+#if EXTENSIONS
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_spirv_intrinsics : require
+#endif
+
+#if FLOAT16
+// RoundingModeRTE for 16 bits, as kernels.declareRounding adds it to our own SPIR-V.
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4467], 4462, 16);
+#endif
+
 struct Grid {
     bool isSkipped; // it lies in SKIPPED, and not in TOKENS
     int width;
@@ -17,6 +28,13 @@ struct Stage {
 } stage;
 
 #include "../common/grid.glsl"
+
+#if EXTENSIONS
+// The player's optimiser would take seconds to unroll these loops. It cannot see this zero, and the driver can.
+layout(constant_id = 900) const int DRIVERS_ZERO = 0;
+#undef UNROLLED
+#define UNROLLED(i, n) [[unroll]] for (int i = 0; i < (n) + DRIVERS_ZERO; i++)
+#endif
 
 ivec2 workgroup() {
     return ivec2(gl_WorkGroupID.xy);
