@@ -1,5 +1,5 @@
-// Package shaders embeds Twofold's compiled SPIR-V. It serves package rr and the viewer: which files there are, and what
-// they hold, may change in any release.
+// Package shaders embeds Twofold's compiled SPIR-V. It serves package rr and the viewer: which files there are, and
+// what they hold, may change in any release.
 package shaders
 
 import "embed"

@@ -54,7 +54,8 @@ func TestBuiltInModelsAreExactAndCostWhatTheirNamesSay(t *testing.T) {
 // Every Vulkan device can bind 128 MiB.
 func TestDefaultRuns720pUntiledIn128MiB(t *testing.T) {
 	for _, format := range []frame.Format{frame.RGBA8, frame.RGBA16, {Layout: frame.YCbCr420, Depth: 10}} {
-		if bytes := plan.NewPass(builtIn(t, "default"), plan.Form{Format: format}, image.Pt(1280, 720)).Bytes; bytes > 128<<20 {
+		pass := plan.NewPass(builtIn(t, "default"), plan.Form{Format: format}, image.Pt(1280, 720))
+		if bytes := pass.Bytes; bytes > 128<<20 {
 			t.Errorf("%+v: %d bytes", format, bytes)
 		}
 	}
@@ -85,7 +86,8 @@ func TestReadsAFileOrNamesItAndTheCause(t *testing.T) {
 		t.TempDir(): "directory",
 		"defualt":   "not one of fast, default, best",
 	} {
-		if _, err := weights.Read(path); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), cause) {
+		_, err := weights.Read(path)
+		if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want the path and %q", path, err, cause)
 		}
 	}

@@ -53,7 +53,8 @@ func (s *shader) Upscale(src *image.NRGBA) (*image.NRGBA, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	width, height := C.int(src.Rect.Dx()), C.int(src.Rect.Dy())
-	message := C.peer_upscale(s.state, (*C.float)(&planes[0]), width, height, C.bool(s.ycbcr), unsafe.Pointer(&dst.Pix[0]))
+	in, out := (*C.float)(&planes[0]), unsafe.Pointer(&dst.Pix[0])
+	message := C.peer_upscale(s.state, in, width, height, C.bool(s.ycbcr), out)
 	return dst, failure(message)
 }
 

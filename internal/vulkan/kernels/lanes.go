@@ -192,7 +192,8 @@ func (b *blob) lanesPosition(l *model.Layer) {
 	for head := range model.Heads {
 		for apart := -3; apart <= 3; apart++ {
 			b.halfTile(func(query, key int) float32 {
-				return exact.ExpOffset + l.PositionBias(head, tokenOf(max(apart, 0), query), tokenOf(max(-apart, 0), key))
+				from, to := tokenOf(max(apart, 0), query), tokenOf(max(-apart, 0), key)
+				return exact.ExpOffset + l.PositionBias(head, from, to)
 			})
 		}
 	}

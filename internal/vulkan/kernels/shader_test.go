@@ -29,7 +29,8 @@ func instructions(module []byte) map[uint32][][]uint32 {
 var anyModel = model.Random(1, 1, "vb^")
 
 func everyStage() []plan.Stage {
-	return plan.NewPass(anyModel, plan.Form{Format: frame.Format{Layout: frame.YCbCr420, Depth: 8}}, image.Pt(8, 8)).Stages
+	video := frame.Format{Layout: frame.YCbCr420, Depth: 8}
+	return plan.NewPass(anyModel, plan.Form{Format: video}, image.Pt(8, 8)).Stages
 }
 
 func TestShadersAskForTheRoundingThatTheDeviceOffers(t *testing.T) {
@@ -100,7 +101,7 @@ func TestTheHardSumsComeCloseToTheBoundAndStayExact(t *testing.T) {
 			}
 		}
 		if largest >= exact.MaxSum || largest < closeEnough*exact.MaxSum {
-			t.Errorf("format %d: the largest sum of absolute values is %v, of %v", format.Version, largest, exact.MaxSum)
+			t.Errorf("format %d: the largest absolute sum is %v, of %v", format.Version, largest, exact.MaxSum)
 		}
 	}
 }
@@ -120,7 +121,8 @@ func TestOnlyASoftwareDeviceGetsItsLoopsRolled(t *testing.T) {
 	shader := Named("portable-f32").Weights(anyModel).Dispatch(&everyStage()[3], vk.Adapter{}).Shader
 	for kind, want := range map[vk.Kind]bool{vk.Discrete: true, vk.Software: false} {
 		loops := instructions(shader.SPIRV(vk.Adapter{Kind: kind}))[opLoopMerge]
-		if got := slices.ContainsFunc(loops, func(operands []uint32) bool { return operands[2] == loopUnroll }); got != want {
+		isUnrolled := func(operands []uint32) bool { return operands[2] == loopUnroll }
+		if got := slices.ContainsFunc(loops, isUnrolled); got != want {
 			t.Errorf("a %s device gets unrolled loops: %v", kind, got)
 		}
 	}

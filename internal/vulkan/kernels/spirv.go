@@ -75,7 +75,10 @@ func declareRounding(module []byte, a vk.Adapter) []byte {
 		modes = append(modes, words(instruction(opExecutionMode, 3), function, modeRoundingModeRTE, width)...)
 	}
 	return slices.Concat(
-		module[:afterCapabilities], declarations, module[afterCapabilities:afterEntryPoint], modes, module[afterEntryPoint:])
+		module[:afterCapabilities], declarations,
+		module[afterCapabilities:afterEntryPoint], modes,
+		module[afterEntryPoint:],
+	)
 }
 
 // instruction returns an instruction's first word: its length in words in the high half, and its opcode in the low.

@@ -28,20 +28,38 @@ func TestADeviceGetsOnlyTheVariantsThatItCanRun(t *testing.T) {
 		change func(*vk.Adapter)
 		want   string
 	}{
-		"everything but FP8":     {func(*vk.Adapter) {}, lanes + matrices + portable},
-		"FP8":                    {func(a *vk.Adapter) { a.Matrices = append(a.Matrices, e4m3) }, lanes + "fp8 " + matrices + portable},
-		"another vendor":         {func(a *vk.Adapter) { a.Vendor = 0x1002 }, matrices + portable},
-		"only wide subgroups":    {func(a *vk.Adapter) { a.MinLanes, a.MaxLanes = 64, 64 }, portable},
-		"only halves":            {func(a *vk.Adapter) { a.Matrices = a.Matrices[:1] }, "coopmat-lanes coopmat-f16 " + portable},
-		"only bytes":             {func(a *vk.Adapter) { a.Matrices = a.Matrices[1:] }, "coopmat-int8 " + portable},
-		"too large a shape":      {func(a *vk.Adapter) { a.Matrices = []vk.MatrixShape{{M: 64, N: 64, K: 16, Operands: vk.Float16}} }, portable},
-		"no subgroup control":    {func(a *vk.Adapter) { a.MinLanes, a.MaxLanes = 0, 0 }, portable},
-		"no memory model":        {func(a *vk.Adapter) { a.MemoryModel = false }, portable},
-		"little shared memory":   {func(a *vk.Adapter) { a.SharedMemory = 16 << 10 }, "portable-dot-f32 portable-f32"},
-		"no dot products":        {func(a *vk.Adapter) { a.DotProducts = false }, lanes + matrices + "portable-f16 portable-f32"},
+		"everything but FP8": {func(*vk.Adapter) {}, lanes + matrices + portable},
+		"FP8": {
+			func(a *vk.Adapter) { a.Matrices = append(a.Matrices, e4m3) },
+			lanes + "fp8 " + matrices + portable,
+		},
+		"another vendor":      {func(a *vk.Adapter) { a.Vendor = 0x1002 }, matrices + portable},
+		"only wide subgroups": {func(a *vk.Adapter) { a.MinLanes, a.MaxLanes = 64, 64 }, portable},
+		"only halves": {
+			func(a *vk.Adapter) { a.Matrices = a.Matrices[:1] },
+			"coopmat-lanes coopmat-f16 " + portable,
+		},
+		"only bytes": {func(a *vk.Adapter) { a.Matrices = a.Matrices[1:] }, "coopmat-int8 " + portable},
+		"too large a shape": {
+			func(a *vk.Adapter) { a.Matrices = []vk.MatrixShape{{M: 64, N: 64, K: 16, Operands: vk.Float16}} },
+			portable,
+		},
+		"no subgroup control": {func(a *vk.Adapter) { a.MinLanes, a.MaxLanes = 0, 0 }, portable},
+		"no memory model":     {func(a *vk.Adapter) { a.MemoryModel = false }, portable},
+		"little shared memory": {
+			func(a *vk.Adapter) { a.SharedMemory = 16 << 10 },
+			"portable-dot-f32 portable-f32",
+		},
+		"no dot products": {
+			func(a *vk.Adapter) { a.DotProducts = false },
+			lanes + matrices + "portable-f16 portable-f32",
+		},
 		"no rounding at 16 bits": {func(a *vk.Adapter) { a.RoundEven16 = false }, "portable-dot-f32 portable-f32"},
-		"Vulkan's minimum":       {func(a *vk.Adapter) { *a = vk.Adapter{Version: vk.Version11, SharedMemory: 16 << 10} }, "portable-f32"},
-		"Vulkan 1.0":             {func(a *vk.Adapter) { a.Version = 1 << 22 }, ""},
+		"Vulkan's minimum": {
+			func(a *vk.Adapter) { *a = vk.Adapter{Version: vk.Version11, SharedMemory: 16 << 10} },
+			"portable-f32",
+		},
+		"Vulkan 1.0": {func(a *vk.Adapter) { a.Version = 1 << 22 }, ""},
 	} {
 		adapter := geForce()
 		c.change(&adapter)
