@@ -19,13 +19,11 @@ import (
 
 func beforeAfterCommand(flags *pflag.FlagSet) action {
 	subjects := defineSubjects(flags, []string{"default"})
-	wornModels := flags.StringSlice("worn-model", nil, "`MODELS` for the worn row; by default, those of --model")
+	wornModels := flags.StringSlice("worn-model", []string{"restore"}, "`MODELS` for the worn row")
 	path := flags.StringP("output", "o", "docs/images/before-after.png", "the picture's `FILE`")
 	return func(ctx context.Context, _ []string, _ io.Writer) error {
 		forWorn := *subjects
-		if *wornModels != nil {
-			forWorn.models = *wornModels
-		}
+		forWorn.models = *wornModels
 		clean, err := subjects.sceneRow(ctx, figure.CleanRow)
 		if err != nil {
 			return err
