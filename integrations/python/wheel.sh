@@ -27,5 +27,9 @@ windows/amd64) export TWOFOLD_WHEEL_PLATFORM=win_amd64 ;;
 	;;
 esac
 
-trap 'rm -rf "$here/build" "$here/src/twofold.egg-info"' EXIT
+# setuptools would work beside the source, where two builds at once spoil each other.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export DIST_EXTRA_CONFIG=$work/setup.cfg
+printf '[build]\nbuild_base = %s\n[egg_info]\negg_base = %s\n' "$work/build" "$work" >"$DIST_EXTRA_CONFIG"
 python3 -m pip wheel --quiet --no-index --no-deps --no-build-isolation --wheel-dir "$1" "$here"

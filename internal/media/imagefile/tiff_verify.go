@@ -92,8 +92,8 @@ func (t *tiffPixels) asGrey(plane stripLayout) tiffdir.Directory {
 		fields[tiffdir.BitsPerSample] = tiffdir.Shorts(t.bits)
 		fields[tiffdir.SampleFormat] = tiffdir.Shorts(t.fields.Int(tiffdir.SampleFormat, tiffUnsigned))
 	}
-	if t.compression == tiffJPEG && t.fields.Has(tiffdir.JPEGTables) {
-		fields[tiffdir.JPEGTables] = t.fields[tiffdir.JPEGTables]
+	if tables := t.fields[tiffdir.JPEGTables]; t.compression == tiffJPEG && tables.Len() > 0 {
+		fields[tiffdir.JPEGTables] = tables
 	}
 	return fields
 }
