@@ -20,6 +20,7 @@ import (
 	"twofold/internal/vulkan/vk"
 	"twofold/replay"
 	"twofold/rr"
+	"twofold/rr/weights"
 )
 
 func distance(a, b *image.NRGBA) (most int) {
@@ -93,7 +94,12 @@ func TestTheLeftOfTheSplit(t *testing.T) {
 		got := s.centre(ours.Rect.Max)
 		return distance(crop(got, left), crop(rival, left)) == 0 && distance(crop(got, right), crop(ours, right)) == 0
 	})
-	s.send(Key("c"), Key("c"), Key("c"))
+	for range weights.Names() { // past the other models
+		s.send(Key("c"))
+	}
+	if compare := ask(s, func(a *app) string { return a.compare }); compare != compareNothing {
+		t.Fatalf("after the models comes %q", compare)
+	}
 	s.shows("ours alone", ours)
 
 	doubled := image.NewNRGBA(image.Rect(0, 0, 80, 56))
