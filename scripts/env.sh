@@ -6,6 +6,7 @@ export TWOFOLD_VALIDATE=1
 
 # Lavapipe takes seconds to compile a shader, so all tests share what it has compiled.
 export MESA_SHADER_CACHE_DIR=$TWOFOLD_TOOLS/shaders
+mkdir -p "$MESA_SHADER_CACHE_DIR" # Debian's Mesa makes only the last folder of a path
 
 # Release builds need -trimpath. With it everywhere, they share the build cache with the tests.
 GOFLAGS=$(go env GOFLAGS)

@@ -14,8 +14,9 @@ Pair pairOf(uint bits) { return unpackFloat2x16(bits); }
 #else
 #define Pair vec2
 // Keeps 11 significant bits, to nearest even. No result depends on how half precision treats subnormals.
+// An fma would save an instruction, but glslang cannot mark one as precise, and Mesa 22 then drops the rounding.
 Pair rounded(Pair x) {
-    precise vec2 high = fma(x, vec2(8192), x * -8191.0);
+    precise vec2 high = x * 8192.0 - x * 8191.0;
     return high;
 }
 Pair narrow(vec2 x) { return rounded(x); }
