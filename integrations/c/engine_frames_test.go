@@ -75,7 +75,7 @@ func testFrames(t *testing.T, shell hosttest.Shell) {
 	}
 	for _, kernel := range []string{"coopmat-int8-narrow", "coopmat-f16", "portable-dot", "portable-f16"} {
 		t.Run(kernel, func(t *testing.T) {
-			testenv.Extra(t, "matrix kernels")
+			testenv.Extra(t, "matrix and dot product kernels")
 			framesCase{kernel: kernel, input: rgba8, output: rgba8}.run(t, shell)
 		})
 	}

@@ -59,7 +59,7 @@ func runCases(t *testing.T, shell hosttest.Shell) {
 	for name := range strings.FieldsSeq(string(cases)) {
 		t.Run(name, func(t *testing.T) {
 			if strings.HasSuffix(name, "units") {
-				testenv.Extra(t, "matrix kernels")
+				testenv.Extra(t, "matrix and dot product kernels")
 			}
 			if printed := shell.Run(t, `./manners "$1" 2>&1`, name); len(printed) > 0 {
 				t.Errorf("it printed:\n%s", printed)
@@ -69,13 +69,13 @@ func runCases(t *testing.T, shell hosttest.Shell) {
 }
 
 func TestEngineDeclarationsAreKhronos(t *testing.T) {
-	testenv.Extra(t, "matrix kernels")
+	testenv.Extra(t, "matrix and dot product kernels")
 	shell := hosttest.Shell{Folder: t.TempDir()}
 	shell.Run(t, `cc -I"$VULKAN_HEADERS" -Wall -Werror -c "$REPOSITORY/integrations/c/testdata/engine/khronos.c"`)
 }
 
 func TestEngineShadersAreUpToDate(t *testing.T) {
-	testenv.Extra(t, "matrix kernels")
+	testenv.Extra(t, "matrix and dot product kernels")
 	shell := hosttest.Shell{Folder: t.TempDir()}
 	shell.Run(t, `
 		shaders=$REPOSITORY/integrations/c/engine/shaders
