@@ -56,7 +56,12 @@ Pair limit(Pair h) {
 Pair roundToE4M3(Pair h, float minNormal) {
 #if FLOAT16
     Pair power = max(pairOf(bitsOf(h) & 0x7c007c00u), Pair(minNormal));
+#if UNCHECKED
+    precise Pair result = (h + power * Pair(192)) - power * Pair(192);
+#else
+    // This saves an instruction. Mesa 22 simplifies it to h, and the self-check then turns to a variant in floats.
     precise Pair result = fma(power, Pair(-192), fma(power, Pair(192), h));
+#endif
 #else
     Pair large = max(vec2(powerBelow(h.x), powerBelow(h.y)), minNormal) * 1572864.0;
     precise Pair result = (h + large) - large;

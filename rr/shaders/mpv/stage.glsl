@@ -1,6 +1,9 @@
 // What takes the place of ../common/stage.glsl in an mpv user shader, which has textures and no buffers. Package mpv
 // puts before it what interface.glsl would declare, and says which textures TOKENS, SKIPPED and WEIGHTS are.
 
+// No self-check runs in a player, so nothing may rely on one.
+#define UNCHECKED 1
+
 // The forms on dot products are for Vulkan alone, so they may use its extensions.
 #if EXTENSIONS
 #extension GL_EXT_control_flow_attributes : require
