@@ -59,9 +59,13 @@ func (j *job) noteIdleFlags() {
 			reason, used = "nothing is enlarged, and this model removes no faults", false
 		}
 		if reason != "" && !used {
-			j.console.notef("--%s has no effect here: %s", flag.Name, reason)
+			j.noteIdle(flag.Name, reason)
 		}
 	})
+}
+
+func (c *command) noteIdle(flag, reason string) {
+	c.console.notef("--%s has no effect here: %s", flag, reason)
 }
 
 // noteFlagsBesides is for a command that upscales nothing, and needs only the given flags.

@@ -76,14 +76,20 @@ func (j *job) report(outcome error) error {
 		s.Timings = timingsOf(upscaler.Timings())
 	}
 	switch {
-	case j.json && j.output == pipe:
-		return printJSON(j.console.w, s)
 	case j.json:
-		return printJSON(j.stdout, s)
+		return printJSON(j.jsonStream(), s)
 	case j.timings && s.Timings != nil:
 		return s.printTimings(j.console.w)
 	}
 	return nil
+}
+
+// jsonStream returns where --json goes: to standard output, unless the result does.
+func (j *job) jsonStream() io.Writer {
+	if j.output == pipe {
+		return j.console.w
+	}
+	return j.stdout
 }
 
 func (s *summary) printTimings(w io.Writer) error {

@@ -37,7 +37,7 @@ func (c *command) exportShader(ctx context.Context) (err error) {
 		return fmt.Errorf("%s: %w", c.model, err)
 	}
 	if c.strength != nil && !m.HasStrength() {
-		c.console.notef("--strength has no effect here: %s", idleFlags["strength"])
+		c.noteIdle("strength", idleFlags["strength"])
 	}
 
 	c.output = c.shaderTo
@@ -46,11 +46,7 @@ func (c *command) exportShader(ctx context.Context) (err error) {
 	if err := j.writeShader(shader); err != nil || !c.json {
 		return err
 	}
-	report := c.stdout
-	if c.output == pipe {
-		report = c.console.w
-	}
-	return printJSON(report, map[string]any{"output": c.output, "model": c.model, "form": c.shaderForm})
+	return printJSON(j.jsonStream(), map[string]any{"output": c.output, "model": c.model, "form": c.shaderForm})
 }
 
 // writeShader writes the output: comments that say what the shader is, and then the shader.
