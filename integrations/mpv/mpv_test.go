@@ -26,24 +26,27 @@ type player struct {
 // them in shown.png too.
 func (p player) show(t *testing.T, file, shader, window string) []byte {
 	t.Helper()
-	return p.shell.Run(t, `
+	shown := p.shell.Run(t, `
 		rm -f shown.png
 		device=$(upscale --list-devices --json | grep -om1 'llvmpipe[^"]*')
 		xvfb-run --auto-servernum mpv --no-config --terminal=yes --msg-level=all=error `+p.flags+` \
 			--gpu-sw --vulkan-device="$device" --no-osc --osd-level=0 --no-border --geometry="$3" \
 			--dither-depth=no --screenshot-high-bit-depth=no --pause --script=screenshot.lua \
 			--glsl-shaders="$2" "$1" >&2
-		cat shown.png`+asPixels, file, shader, window)
+		cat shown.png`, file, shader, window)
+	return imagetest.Pixels(t, shown, "")
 }
 
-const (
-	upscaleFast = "upscale --device cpu --model fast --source compressed "
-	asPixels    = " | convert - -depth 16 -endian MSB rgba:-"
-)
+// upscaled returns the pixels that the command makes of a file, with the settings of the release's fast shader.
+func (p player) upscaled(t *testing.T, file string) []byte {
+	t.Helper()
+	large := p.shell.Run(t, `upscale --device cpu --model fast --source compressed "$1" -`, file)
+	return imagetest.Pixels(t, large, "")
+}
 
 func (p player) expectUpscaled(t *testing.T, shader string) {
 	t.Helper()
-	want := p.shell.Run(t, upscaleFast+"in.png -"+asPixels)
+	want := p.upscaled(t, "in.png")
 	if _, largest := imagetest.Difference(t, p.show(t, "in.png", shader, "134x90"), want); largest != 0 {
 		t.Errorf("the window differs from what upscale gives, by up to %v", largest)
 	}
@@ -57,7 +60,7 @@ func (p player) expectUpscaledVideo(t *testing.T, shader string) {
 	if mean, largest := imagetest.Difference(t, p.show(t, "clip.mp4", shader, "64x48"), small); largest > 1 {
 		t.Errorf("in a window of the video's size, the shader changed pixels by %v, and up to %v", mean, largest)
 	}
-	want := p.shell.Run(t, upscaleFast+"shown.png -"+asPixels)
+	want := p.upscaled(t, "shown.png")
 	mean, _ := imagetest.Difference(t, p.show(t, "clip.mp4", shader, "128x96"), want)
 	if mean > 0.25 {
 		t.Errorf("the window differs from what upscale gives, by %v on average", mean)

@@ -57,13 +57,14 @@ func Shader(m *model.Model, parameters model.Parameters, form Form) (string, err
 	// than NVIDIA's GPUs run at full speed.
 	stages := plan.NewPass(m, plan.Form{Format: frame.RGBA8}, image.Pt(1, 1)).Stages
 	all := newPasses(stages, weights, m.Token)
+	gatherBias := m.GatherBias(parameters)
 
 	var text strings.Builder
 	for _, p := range all {
 		if p.Kind == model.Block {
 			text.WriteString(p.cue())
 		}
-		code, err := p.code(all, m.GatherBias(parameters), texture)
+		code, err := p.code(all, gatherBias, texture)
 		if err != nil {
 			return "", fmt.Errorf("stage %s: %w", p.Name, err)
 		}
