@@ -153,6 +153,15 @@ func statedRate(s *ffmpeg.Stream) ratio.Ratio {
 	return cmp.Or(s.BaseRate, s.MeanRate, ratio.New(25, 1))
 }
 
+// judgesFields reports whether frames are looked at. Y4M that calls itself progressive is taken at its word, since it
+// is how programs hand over frames that they have prepared, and it must work without ffmpeg.
+func (c *Clip) judgesFields(choice fields.Choice) bool {
+	if c.file == nil && choice == fields.Auto {
+		return c.y4m.Interlaced
+	}
+	return choice != fields.AsProgressive
+}
+
 // turnAfterFields returns the filter for a quarter turn that must wait until the fields are dealt with, or "". The
 // decoder's own turn would make columns of them.
 func (c *Clip) turnAfterFields(choice fields.Choice) string {

@@ -117,14 +117,7 @@ func (j *Job) Run(ctx context.Context) (result Result, err error) {
 // needsFFmpeg reports whether a job on Y4M does.
 func (r *run) needsFFmpeg() bool { return r.Out.Format != Y4M || r.filter != "" || r.judgesFields() }
 
-// judgesFields reports whether frames are looked at. Y4M that calls itself progressive is taken at its word, since it
-// is how programs hand over frames that they have prepared, and it must work without ffmpeg.
-func (r *run) judgesFields() bool {
-	if r.Clip.file == nil && r.Fields == fields.Auto {
-		return r.Clip.y4m.Interlaced
-	}
-	return r.Fields != fields.AsProgressive
-}
+func (r *run) judgesFields() bool { return r.Clip.judgesFields(r.Fields) }
 
 func (r *run) openWorkspace() (err error) {
 	r.version = r.Clip.version

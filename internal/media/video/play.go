@@ -42,7 +42,7 @@ type Player struct {
 func (c *Clip) Play(ctx context.Context, choice fields.Choice) (*Player, error) {
 	choice = cmp.Or(choice, fields.Auto)
 	p := &Player{clip: c, choice: choice, session: ffmpeg.NewSession(ctx), noted: map[string]bool{}}
-	if c.file == nil && choice == fields.Auto && !c.y4m.Interlaced {
+	if !c.judgesFields(choice) {
 		p.choice = fields.AsProgressive
 	}
 	if c.file != nil && c.file.IsBroadcast() {
