@@ -82,7 +82,7 @@ const (
 
 var (
 	alphaNames  = []string{"opacity", "separate"}
-	sourceNames = []string{"auto", "photo", "render", "compressed"}
+	sourceNames = model.SourceNames()
 	edgeNames   = []string{"mirror", "wrap"}
 )
 

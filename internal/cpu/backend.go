@@ -20,8 +20,8 @@ const (
 
 type cpu struct {
 	idle   chan *runner
-	layers []layer
-	other  layer // for the stages that have no weights
+	layers [][]layer // by set of weights
+	other  layer     // for the stages that have no weights
 }
 
 // New returns a back end that runs a model with one of Sets, or with the best for "".
@@ -30,7 +30,10 @@ func New(name string, m *model.Model) (backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cpu{idle: make(chan *runner, passesAtOnce), layers: packLayers(m, set), other: layer{run: set.kernel.run}}
+	c := &cpu{idle: make(chan *runner, passesAtOnce), other: layer{run: set.kernel.run}}
+	for _, weights := range m.WeightSets() {
+		c.layers = append(c.layers, packLayers(weights, set))
+	}
 	for range passesAtOnce {
 		c.idle <- newRunner()
 	}
@@ -62,11 +65,12 @@ func (c *cpu) Run(ctx context.Context, job *backend.Job) error {
 	if job.Pass.Model.Temporal {
 		r.beginTemporal(job)
 	}
+	layers := c.layers[job.Pass.Model.WeightSetFor(job.Parameters.Source)]
 	return backend.RunOnHost(ctx, job, r.arena, func(stage *plan.Stage) {
 		r.describe(job, stage)
 		r.layer = c.other
 		if stage.Layer != nil {
-			r.layer = c.layers[stage.Layer.Index]
+			r.layer = layers[stage.Layer.Index]
 		}
 		r.run(ctx, stage)
 	})

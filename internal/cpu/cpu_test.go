@@ -233,6 +233,24 @@ func testEverySet(t *testing.T, format exact.Format) {
 	}
 }
 
+func TestAHintRunsItsSpecialist(t *testing.T) {
+	m := model.Random(1, 1, "bv^")
+	specialist := model.Random(2, 1, "bv^")
+	m.Specialists[model.Compressed] = specialist
+	for source, alone := range map[model.Source]*model.Model{
+		model.Photo:      model.Random(1, 1, "bv^"),
+		model.Compressed: specialist,
+	} {
+		job := newJob(alone, frame.RGBA8, image.Pt(12, 9))
+		job.Parameters.Source = source
+		want := trace(t, reference.Backend{}, *job)
+
+		job.Pass = plan.NewPass(m, plan.Form{Format: frame.RGBA8}, job.Src.Size)
+		compare(t, "the reference", job, trace(t, reference.Backend{}, *job), want)
+		compare(t, "the best set", job, trace(t, open(t, "", m), *job), want)
+	}
+}
+
 func TestConcurrentRunsKeepTheirOwnBytes(t *testing.T) {
 	m := model.Random(1, 1, "bvb^")
 	b := open(t, "", m)

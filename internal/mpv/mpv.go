@@ -48,7 +48,12 @@ func Shader(m *model.Model, parameters model.Parameters, form Form) (string, err
 		return "", ErrFormat1
 	}
 
-	weights := variants[form].Weights(m)
+	m = m.Only(parameters.Source)
+	variant := variants[form]
+	if m.Format == exact.Format1 {
+		variant = kernels.HostedFormat1
+	}
+	weights := variant.Weights(m)
 	texture, err := newWeightsTexture(weights.Bytes)
 	if err != nil {
 		return "", err

@@ -68,15 +68,22 @@ func compile(module kernels.Module, folder, scratch string) ([]byte, error) {
 		defines = append(defines, "-D"+define)
 	}
 	source := filepath.Join(folder, module.Source)
-	for _, command := range [][]string{
-		slices.Concat([]string{"glslangValidator", "--quiet", "-g0"}, target, defines, []string{"-o", output, source}),
-		slices.Concat([]string{"spirv-val"}, target, []string{output}),
-	} {
-		if said, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w\n%s", module.Name, command[0], err, said)
-		}
+	arguments := slices.Concat(target, defines, []string{"--quiet", "-g0", "-o", output, source})
+	if said, err := exec.Command("glslangValidator", arguments...).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s: glslangValidator: %w\n%s", module.Name, err, said)
 	}
-	return os.ReadFile(output)
+	spirv, err := os.ReadFile(output)
+	if err != nil {
+		return nil, err
+	}
+	spirv = markFMAs(spirv)
+
+	validator := exec.Command("spirv-val", append(target, "-")...)
+	validator.Stdin = bytes.NewReader(spirv)
+	if said, err := validator.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s: spirv-val: %w\n%s", module.Name, err, said)
+	}
+	return spirv, nil
 }
 
 func update(path string, contents []byte) error {

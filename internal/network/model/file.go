@@ -17,12 +17,13 @@ const formatName = "twofold-model"
 var versions = map[string]exact.Format{"1": exact.Format1, "2": exact.Format2}
 
 type metadata struct {
-	Format   string `json:"format"`
-	Version  string `json:"version"`
-	Token    string `json:"token"`
-	Stages   string `json:"stages"`
-	Strength string `json:"strength,omitempty"`
-	Input    string `json:"input,omitempty"`
+	Format      string `json:"format"`
+	Version     string `json:"version"`
+	Token       string `json:"token"`
+	Stages      string `json:"stages"`
+	Strength    string `json:"strength,omitempty"`
+	Input       string `json:"input,omitempty"`
+	Specialists string `json:"specialists,omitempty"`
 }
 
 // sequenceInput is the input of a temporal model. Any other model names none.
@@ -75,14 +76,19 @@ func fromMetadata(raw json.RawMessage) (*Model, error) {
 		return temporalFrom(meta, shapes)
 	}
 	m, err := New(format, token, shapes)
-	if err != nil || format == exact.Format1 || meta.Strength == "" {
+	if err != nil || format == exact.Format1 {
 		return m, err
 	}
-	m.DefaultStrength, err = strconv.Atoi(meta.Strength)
-	if err != nil || m.DefaultStrength < 0 || m.DefaultStrength > MaxStrength {
-		return nil, fmt.Errorf("the model's strength is %q, and must be from 0 to %d", meta.Strength, MaxStrength)
+	if meta.Strength != "" {
+		strength, err := strconv.Atoi(meta.Strength)
+		if err != nil || strength < 0 || strength > MaxStrength {
+			return nil, fmt.Errorf("the model's strength is %q, and must be from 0 to %d", meta.Strength, MaxStrength)
+		}
+		m.giveStrength(strength)
 	}
-	m.Layers[0].Strength = make([]float32, Channels)
+	if err := m.addSpecialists(meta.Specialists); err != nil {
+		return nil, err
+	}
 	return m, nil
 }
 
@@ -90,8 +96,8 @@ func temporalFrom(meta metadata, shapes []Shape) (*Model, error) {
 	switch {
 	case meta.Input != sequenceInput:
 		return nil, fmt.Errorf("the model's input is %q, and this release knows only %q", meta.Input, sequenceInput)
-	case meta.Token != "1" || meta.Strength != "":
-		return nil, errors.New("a temporal model must have a token of 1 and no strength")
+	case meta.Token != "1" || meta.Strength != "" || meta.Specialists != "":
+		return nil, errors.New("a temporal model must have a token of 1 and no strength or specialists")
 	}
 	return NewTemporal(shapes)
 }
@@ -166,10 +172,11 @@ func (m *Model) Marshal() ([]byte, error) {
 		return nil, err
 	}
 	meta := metadata{
-		Format:  formatName,
-		Version: strconv.Itoa(m.Format.Version),
-		Token:   strconv.Itoa(m.Token),
-		Stages:  string(stages),
+		Format:      formatName,
+		Version:     strconv.Itoa(m.Format.Version),
+		Token:       strconv.Itoa(m.Token),
+		Stages:      string(stages),
+		Specialists: m.specialistList(),
 	}
 	if m.HasStrength() {
 		meta.Strength = strconv.Itoa(m.DefaultStrength)

@@ -1,6 +1,10 @@
 package model_test
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -15,8 +19,18 @@ func withStrength(m *model.Model) *model.Model {
 	return m
 }
 
+// withSpecialists gives a model of one block and a strength two more sets of weights.
+func withSpecialists() *model.Model {
+	m := withStrength(model.Random(1, 1, "b"))
+	m.Specialists[model.Photo] = withStrength(model.Random(2, 1, "b"))
+	m.Specialists[model.Compressed] = withStrength(model.Random(3, 1, "b"))
+	return m
+}
+
 func TestFormat2SurvivesItsFile(t *testing.T) {
-	for _, m := range []*model.Model{model.Random(1, 1, "Bv^"), withStrength(model.Random(2, 2, "b"))} {
+	for _, m := range []*model.Model{
+		model.Random(1, 1, "Bv^"), withStrength(model.Random(2, 2, "b")), withSpecialists(),
+	} {
 		got, err := model.Parse(marshal(t, m))
 		if err != nil || !reflect.DeepEqual(got, m) {
 			t.Errorf("it came back changed, with %v", err)
@@ -43,6 +57,62 @@ func TestFormat2RefusesWhatBytesCannotHold(t *testing.T) {
 		m := model.Random(1, 1, "b")
 		change(m)
 		wantError(t, want, m.Prove(), want)
+	}
+}
+
+// testdata/version2.safetensors stands for the files that users have kept. It is never written again.
+func TestVersion2StillOpens(t *testing.T) {
+	file, err := os.ReadFile("testdata/version2.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const hash = "c8a21309e5d1cdb6a3f8f8b2e40d9f545685a06368f453fbbebb35f02757e075"
+	if got := fmt.Sprintf("%x", sha256.Sum256(file)); got != hash {
+		t.Fatalf("the file was changed: its hash is %s", got)
+	}
+	want := withStrength(model.Random(1, 2, "bv^"))
+	want.Specialists[model.Compressed] = withStrength(model.Random(2, 2, "bv^"))
+	if got, err := model.Parse(file); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("the file no longer gives the weights that were written, with %v", err)
+	}
+}
+
+func TestAHintTakesItsSpecialistOrElseTheMainWeights(t *testing.T) {
+	m := withSpecialists()
+	for source, want := range []int{model.Auto: 0, model.Photo: 1, model.Render: 0, model.Compressed: 2} {
+		source := model.Source(source)
+		if got := m.WeightSetFor(source); got != want || m.WeightSets()[got] != m.For(source) {
+			t.Errorf("source %d takes set %d, want %d", source, got, want)
+		}
+	}
+}
+
+func TestASpecialistIsProvedToo(t *testing.T) {
+	m := withSpecialists()
+	m.Specialists[model.Compressed].Layers[1].Query.W[0] = 9
+	wantError(t, "a weight", m.Prove(), "compressed/block1.query.weight[0] is 9")
+
+	m = withSpecialists()
+	m.Specialists[model.Photo].Layers[0].Strength[3] = 6
+	wantError(t, "a sum", m.Prove(), "stage gather can reach")
+}
+
+func TestTheListOfSpecialistsMustMatchTheTensors(t *testing.T) {
+	file := marshal(t, withSpecialists())
+	// Each list is as long as the one that it replaces.
+	for list, want := range map[string]string{
+		`"photo,compressed"`: "",
+		`"photo,render"    `: "tensor render/gather.weight: missing",
+		`"photo"           `: "tensors belong to no stage",
+		`"photo,photo"     `: "each must be another of auto, photo, render, compressed",
+		`"photo,"          `: "each must be another of",
+	} {
+		_, err := model.Parse(bytes.Replace(file, []byte(`"photo,compressed"`), []byte(list), 1))
+		if want != "" {
+			wantError(t, list, err, want)
+		} else if err != nil {
+			t.Error(err)
+		}
 	}
 }
 

@@ -52,7 +52,7 @@ func (m *Model) GatherBias(p Parameters) [Channels]float32 {
 	if m.Temporal {
 		return [Channels]float32{}
 	}
-	gather := &m.Layers[0]
+	gather := &m.For(p.Source).Layers[0]
 	bias := [Channels]float32(gather.Hint[int(p.Source)*Channels:])
 	for c, perUnit := range gather.Strength {
 		bias[c] += float32(p.Strength) * perUnit
@@ -113,10 +113,18 @@ type Model struct {
 	// Temporal says that it takes rendered frames, with motion, depth and jitter, and not single pictures.
 	Temporal        bool
 	DefaultStrength int // if it has a strength
+
+	// Specialists holds, for any source, a model like this one whose weights run in place of Layers; see For.
+	Specialists [Sources]*Model
 }
 
 // HasStrength reports whether the model was trained to clean more or less on request.
 func (m *Model) HasStrength() bool { return m.Layers[0].Strength != nil }
+
+func (m *Model) giveStrength(byDefault int) {
+	m.DefaultStrength = byDefault
+	m.Layers[0].Strength = make([]float32, Channels)
+}
 
 // New returns a model of the given shape whose weights are all zero.
 func New(format exact.Format, token int, shapes []Shape) (*Model, error) {

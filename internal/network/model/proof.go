@@ -23,10 +23,12 @@ func (m *Model) Prove() error {
 			}
 		}
 	}
-	for i := range m.Layers {
-		if worst := m.Layers[i].LargestSum(m.Format); worst >= exact.MaxSum {
-			return fmt.Errorf("%w: a sum in stage %s can reach %.2f, and must stay below %d",
-				ErrInexact, m.Layers[i].Name, worst, exact.MaxSum)
+	for _, set := range m.WeightSets() {
+		for i := range set.Layers {
+			if worst := set.Layers[i].LargestSum(m.Format); worst >= exact.MaxSum {
+				return fmt.Errorf("%w: a sum in stage %s can reach %.2f, and must stay below %d",
+					ErrInexact, set.Layers[i].Name, worst, exact.MaxSum)
+			}
 		}
 	}
 	return nil

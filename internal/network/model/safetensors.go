@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// MaxFileBytes is well above the size of the largest shape that New accepts.
+	// MaxFileBytes has room for the largest shape that New accepts, with two specialists.
 	MaxFileBytes = 16 << 20
-	// maxHeaderBytes is well above that shape's header. Decoded, a header can take fifty times its size.
+	// maxHeaderBytes is above that file's header. Decoded, a header can take fifty times its size.
 	maxHeaderBytes = 1 << 20
 
 	metadataKey = "__metadata__"

@@ -86,6 +86,15 @@ func (m *Model) tensors() []tensor {
 	for i := range m.Layers {
 		all = append(all, m.Layers[i].tensors(m.Format)...)
 	}
+	for source, name := range SourceNames() {
+		if m.Specialists[source] == nil {
+			continue
+		}
+		for _, t := range m.Specialists[source].tensors() {
+			t.name = name + "/" + t.name
+			all = append(all, t)
+		}
+	}
 	return all
 }
 

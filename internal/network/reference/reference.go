@@ -33,22 +33,26 @@ func runStage(ctx context.Context, job *backend.Job, s *plan.Stage, memory []byt
 	gridOf := func(r *plan.Resource) tokens { return tokens{r.Of(memory), r.Size, m.Format} }
 	in := gridOf(s.Inputs[0])
 	out := gridOf(s.Output)
+	var layer *model.Layer
+	if s.Layer != nil {
+		layer = &m.For(job.Parameters.Source).Layers[s.Layer.Index]
+	}
 	switch s.Kind {
 	case model.Gather:
 		src := s.Inputs[0].Frame(memory)
 		bias := m.GatherBias(job.Parameters)
-		forEach(ctx, s.Grid, func(x, y int) { gather(s.Layer, m.Token, bias[:], src, out, x, y) })
+		forEach(ctx, s.Grid, func(x, y int) { gather(layer, m.Token, bias[:], src, out, x, y) })
 	case model.Block:
-		forEach(ctx, s.Windows(), func(x, y int) { block(s.Layer, in, out, x, y) })
+		forEach(ctx, s.Windows(), func(x, y int) { block(layer, in, out, x, y) })
 	case model.Merge:
-		forEach(ctx, s.Grid, func(x, y int) { merge(s.Layer, in, out, x, y) })
+		forEach(ctx, s.Grid, func(x, y int) { merge(layer, in, out, x, y) })
 	case model.Expand:
 		skip := gridOf(s.Inputs[1])
-		forEach(ctx, s.Grid, func(x, y int) { expand(s.Layer, in, skip, out, x, y) })
+		forEach(ctx, s.Grid, func(x, y int) { expand(layer, in, skip, out, x, y) })
 	case model.Head:
 		src := s.Inputs[1].Frame(memory)
 		dst := s.Output.Frame(memory)
-		forEach(ctx, src.Size, func(x, y int) { head(s.Layer, m.Token, in, src, dst, x, y) })
+		forEach(ctx, src.Size, func(x, y int) { head(layer, m.Token, in, src, dst, x, y) })
 	case plan.Prepare, plan.Warp, plan.TemporalGather, plan.TemporalHead:
 		runTemporal(ctx, job, s, memory)
 	default:

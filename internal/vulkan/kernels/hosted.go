@@ -14,7 +14,8 @@ import (
 
 // The variants for such a shader.
 var (
-	HostedPlain     = Variant{Name: "hosted", Operands: vk.Float16, floatsOnly: true, staged: true, tiled: true}
+	HostedPlain     = Variant{Name: "hosted", Operands: vk.Int8, floatsOnly: true, paired: true}
+	HostedFormat1   = Variant{Name: "hosted-format1", Operands: vk.Float16, floatsOnly: true, staged: true}
 	HostedDot       = Variant{Name: "hosted-dot", Operands: vk.Int8, staged: true}
 	HostedDotFloats = Variant{Name: "hosted-dot-f32", Operands: vk.Int8, floatsOnly: true, staged: true}
 )

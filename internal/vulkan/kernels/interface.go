@@ -47,6 +47,7 @@ type Stage struct {
 	Result Grid
 	// Where the weights of the stage's layer, and of those fused into it, start; in quads.
 	Weights, WeightsBefore, WeightsAfter uint32
+	WeightSetQuads                       uint32 // how much further on those of the model's next set of weights start
 	Shift                                int32
 	FirstGroupX, FirstGroupY             int32
 }
@@ -66,6 +67,8 @@ type parameterBlock struct {
 	// For a temporal model, which takes nothing else; see model.Parameters. A flag is set unless it is 0.
 	JitterX, JitterY float32
 	Reset, Debug     uint32
+
+	WeightSet uint32 // which of model.Model.WeightSets runs
 }
 
 // ParameterBytes is the size of the parameter block.
@@ -87,6 +90,7 @@ func WriteParameters(block []byte, m *model.Model, p model.Parameters) {
 		}
 		block = binary.LittleEndian.AppendUint32(block, word)
 	}
+	binary.LittleEndian.PutUint32(block[len(block):ParameterBytes], uint32(m.WeightSetFor(p.Source)))
 }
 
 // Constants is a pipeline's specialisation constants. Shaders know each field by its name in capitals. Those that a

@@ -123,6 +123,7 @@ func (v Variant) Defines() (defines []string) {
 	flag("MATRICES", v.Body == Matrices)
 	flag("STAGED", v.Body == Matrices || v.tiled || v.staged)
 	flag("TILED", v.tiled)
+	flag("PAIRED", v.paired)
 	flag("NARROW", v.narrow)
 	flag("EMULATED", v.emulated)
 	return defines

@@ -157,6 +157,7 @@ func (w *Weights) Dispatch(s *plan.Stage, a vk.Adapter) Dispatch {
 		d.Shader.Constants.include(placed.offsets)
 		return placed.first
 	}
+	d.Stage.WeightSetQuads = w.setQuads
 	d.Stage.Weights = use(s.Layer)
 	d.Stage.WeightsBefore = use(s.Before)
 	d.Stage.WeightsAfter = use(s.After)

@@ -64,12 +64,17 @@ func TestShadersAskForTheRoundingThatTheDeviceOffers(t *testing.T) {
 
 // A driver may fold (h + c) - c to h unless both steps are marked.
 func TestNoRoundingByAdditionCanBeFoldedAway(t *testing.T) {
-	const opDecorate, opFAdd, opFSub, noContraction = 71, 129, 131, 42
+	const opExtInst, opDecorate, opFAdd, opFSub, noContraction, fma = 12, 71, 129, 131, 42, 50
 	for _, v := range Variants() {
 		shader := v.Weights(anyModel).Dispatch(&everyStage()[3], vk.Adapter{}).Shader
 		code, marked, sums, roundings := instructions(shader.Module.SPIRV()), map[uint32]bool{}, map[uint32]bool{}, 0
 		for _, decoration := range code[opDecorate] {
 			marked[decoration[0]] = marked[decoration[0]] || decoration[1] == noContraction
+		}
+		for _, call := range code[opExtInst] {
+			if result := call[1]; call[3] == fma && !marked[result] {
+				t.Errorf("%s: the fma %%%d may be split and folded", shader.Module.Name, result)
+			}
 		}
 		for _, sum := range code[opFAdd] {
 			sums[sum[1]] = true

@@ -15,7 +15,7 @@ type Body int
 
 // The bodies.
 const (
-	Plain    Body = iota // without matrix units: product/direct.glsl or tiled.glsl
+	Plain    Body = iota // without matrix units: product/direct.glsl, tiled.glsl or paired.glsl
 	Matrices             // on matrix units of any shape: product/matrices.glsl
 	Lanes                // on NVIDIA's matrix units, relying on their layout: block/lanes
 )
@@ -37,6 +37,7 @@ type Variant struct {
 	floatsOnly bool // it rounds to half precision in floats, for devices that have no halves
 	staged     bool // its weights go through shared memory, as those of matrices and tiles always do
 	tiled      bool // its threads multiply each other's tokens: product/tiled.glsl
+	paired     bool // it multiplies bytes in plain integers: product/paired.glsl
 	narrow     bool // its matrices are only 8 bytes wide
 	emulated   bool // it needs none of the units that it is written for
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
+	"sync"
 
 	"twofold/internal/network/exact"
 	"twofold/internal/network/model"
@@ -20,9 +21,10 @@ const channels = model.Channels
 type Weights struct {
 	Bytes []byte
 
-	variant Variant
-	model   *model.Model
-	layers  map[placement]placed
+	variant  Variant
+	model    *model.Model
+	layers   map[placement]placed // in the first set of weights
+	setQuads uint32               // the size of each set
 }
 
 // placement names a layer, and the variant whose shader reads it. A layer that can be fused into a block may be read
@@ -37,8 +39,25 @@ type placed struct {
 	offsets Offsets
 }
 
-// Weights lays a model out. The variant must be the one For its format.
+// Weights lays a model out, one set of weights after another. The variant must be the one For its format.
 func (v Variant) Weights(m *model.Model) *Weights {
+	sets := m.WeightSets()
+	laid := make([]*Weights, len(sets))
+	var laying sync.WaitGroup // Each takes milliseconds of a program's start.
+	for i, set := range sets {
+		laying.Go(func() { laid[i] = v.weightSet(set) })
+	}
+	laying.Wait()
+
+	w := laid[0]
+	w.setQuads = uint32(len(w.Bytes) / quad)
+	for _, specialist := range laid[1:] {
+		w.Bytes = append(w.Bytes, specialist.Bytes...)
+	}
+	return w
+}
+
+func (v Variant) weightSet(m *model.Model) *Weights {
 	w := &Weights{variant: v, model: m, layers: map[placement]placed{}}
 	fusion := v.Fusion()
 	fuses := map[model.Kind]bool{model.Gather: fusion.Gather, model.Expand: fusion.Expand, model.Head: fusion.Head}

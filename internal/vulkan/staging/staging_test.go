@@ -59,10 +59,12 @@ func TestConcurrentRuns(t *testing.T) {
 
 func TestAKnownPassAllocatesAndRecordsNothingWhateverItsHint(t *testing.T) {
 	seen := newCalls()
-	b := open(t, load(t, seen.note), plainest, tiny)
+	m := model.Random(1, 1, "")
+	m.Specialists[model.Compressed] = model.Random(2, 1, "")
+	b := open(t, load(t, seen.note), plainest, m)
 	b.pace.target = time.Hour
-	first := newSample(tiny, frame.RGBA8, image.Pt(8, 8), model.Auto)
-	second := newSample(tiny, frame.RGBA8, image.Pt(8, 8), model.Compressed)
+	first := newSample(m, frame.RGBA8, image.Pt(8, 8), model.Auto)
+	second := newSample(m, frame.RGBA8, image.Pt(8, 8), model.Compressed)
 	second.Pass = first.Pass
 	second.Times = make([]time.Duration, len(second.Pass.Stages))
 	must(0, first.check(t.Context(), b))

@@ -85,6 +85,8 @@ func TestEveryStageMatchesTheReferenceFusedOrNot(t *testing.T) {
 			{2, "bb", frame.RGBA8},
 		} {
 			like := model.RandomIn(format, 2, c.token, c.outline)
+			// Compare gives this hint, so every shader must find a second set of weights. A stress model has only one.
+			like.Specialists[model.Render] = model.RandomIn(format, 3, c.token, c.outline)
 			for _, m := range []*model.Model{like, must(selfcheck.StressModel(like))} {
 				b := open(t, d, v, m)
 				for _, size := range []image.Point{selfcheck.Size(m), {1, 2}, {8 * c.token, 5}} {

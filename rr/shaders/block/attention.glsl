@@ -3,7 +3,7 @@
 // Makes the values, the keys and last the queries, which take the place of what all three are made from.
 void project() {
     ROLLED(i, 3) {
-        applyPanel(NORMED, stage.weights + PROJECTIONS + i * PANEL, stage.weights + PROJECTION_BIAS + 8 * i, 32);
+        applyPanel(NORMED, ownWeights() + PROJECTIONS + i * PANEL, ownWeights() + PROJECTION_BIAS + 8 * i, 32);
         storeOperand(SCRATCH - 64 * i + THREAD, toActivations(sums), ACTIVATIONS);
     }
 }
@@ -81,7 +81,7 @@ Token weigh(int head, int side, inout float z) {
     Token e;
     vec2 total = vec2(0);
     UNROLLED(quad, 4) {
-        uvec4 bias = weightQuad(stage.weights + POSITION + ((2 * head + side) * 4 + quad) * 64 + THREAD);
+        uvec4 bias = weightQuad(ownWeights() + POSITION + ((2 * head + side) * 4 + quad) * 64 + THREAD);
         UNROLLED(i, 4) {
             e.pairs[4 * quad + i] = exponential(narrowAt(sums, 4 * quad + i), pairOf(bias[i]));
             total += vec2(e.pairs[4 * quad + i]);
@@ -181,7 +181,7 @@ void attention() {
     barrier();
     ROLLED(head, 2) attend(head);
 
-    applyPanel(NORMED, stage.weights + OUT, stage.weights + OUT_BIAS, 32);
+    applyPanel(NORMED, ownWeights() + OUT, ownWeights() + OUT_BIAS, 32);
     UNROLLED(i, 16) {
         UNROLLED(j, 2) r[channelOf(i) + 2 * j] = float(pairOf(parked[i])[j]) + sums[channelOf(i) + 2 * j];
         x.pairs[i] = limit(narrowAt(r, i));

@@ -37,6 +37,16 @@ void loadBorderedWindow() {
     }
 }
 
+// Returns the thread's token, while the bordered window is there.
+Token ownToken() {
+#if INT8
+    int slot = COPY_SLOTS + 8 + THREAD; // under the middle tap
+    return decodeToken(loadQuad(quadAt(slot, 0)), loadQuad(quadAt(slot, 1)));
+#else
+    return loadToken(stage.inputs[0], mirror(ownPlace(), stage.inputs[0]));
+#endif
+}
+
 void convolve() {
     loadBorderedWindow();
     barrier();
@@ -44,10 +54,10 @@ void convolve() {
     ROLLED(tap, 9) {
         int dy = int(uint(tap) / 3);
         int dx = tap - 3 * dy;
-        multiply(dx * COPY_SLOTS + 8 * dy, panel(stage.weights + CONV + tap * PANEL, 32));
+        multiply(dx * COPY_SLOTS + 8 * dy, panel(ownWeights() + CONV + tap * PANEL, 32));
     }
-    finishSums(stage.weights + CONV_BIAS, 32);
-    Token own = loadToken(stage.inputs[0], mirror(ownPlace(), stage.inputs[0]));
+    finishSums(ownWeights() + CONV_BIAS, 32);
+    Token own = ownToken();
     UNROLLED(i, 16) x.pairs[i] = residual(own.pairs[i], act(narrowAt(sums, i)));
     barrier();
 }
@@ -65,11 +75,11 @@ void normalise() {
 
 void mlp() {
     ROLLED(part, HIDDEN / 32) {
-        applyPanel(NORMED, stage.weights + UP + part * PANEL, stage.weights + UP_BIAS + 8 * part, 32);
+        applyPanel(NORMED, ownWeights() + UP + part * PANEL, ownWeights() + UP_BIAS + 8 * part, 32);
         Token hidden;
         UNROLLED(i, 16) hidden.pairs[i] = actQ8(narrowAt(sums, i));
         storeOperand(SCRATCH + THREAD, hidden, ACTIVATIONS);
-        applyPanel(SCRATCH, stage.weights + DOWN + part * PANEL, stage.weights + DOWN_BIAS, 32);
+        applyPanel(SCRATCH, ownWeights() + DOWN + part * PANEL, ownWeights() + DOWN_BIAS, 32);
         UNROLLED(c, 32) r[c] += sums[c];
     }
 }

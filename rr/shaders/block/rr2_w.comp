@@ -17,6 +17,6 @@ void main() {
         storeToken(ownPlace(), toActivations(r));
     } else {
         storeOperand(THREAD, toActivations(r), ACTIVATIONS);
-        runHead(0, stage.weightsAfter, stage.inputs[1]);
+        runHead(0, weightsAfter(), stage.inputs[1]);
     }
 }

@@ -17,7 +17,9 @@ uint joinLowBytes(uint even, uint odd) {
 
 // Format 2 stores signed steps of 2^-5. From 32 to 64 that is the step of a half, so its low byte is the integer.
 uint encodeIntegers(Pair even, Pair odd) {
-    return joinLowBytes(bitsOf(add(even, Pair(48))), bitsOf(add(odd, Pair(48))));
+    precise Pair evenRaised = even + Pair(48); // exact, so floats need no rounding
+    precise Pair oddRaised = odd + Pair(48);
+    return joinLowBytes(bitsOf(evenRaised), bitsOf(oddRaised));
 }
 
 Pair decodeIntegers(uint word) {

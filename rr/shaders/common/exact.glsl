@@ -3,6 +3,9 @@
 //
 // A caller's `precise` does not reach into a function, so every function that needs it says it itself. Wherever fma
 // stands, the product is exact, so that the driver may fuse it or not.
+//
+// GLSL cannot mark an fma as precise, and a driver may then simplify a rounding away. compileshaders adds the marks. A
+// HOSTED shader, which a player compiles, spends an instruction more in their place.
 
 #if FLOAT16
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
@@ -14,9 +17,13 @@ Pair pairOf(uint bits) { return unpackFloat2x16(bits); }
 #else
 #define Pair vec2
 // Keeps 11 significant bits, to nearest even. No result depends on how half precision treats subnormals.
-// An fma would save an instruction, but glslang cannot mark one as precise, and Mesa 22 then drops the rounding.
 Pair rounded(Pair x) {
+#if HOSTED
     precise vec2 high = x * 8192.0 - x * 8191.0;
+#else
+    precise vec2 low = x * -8191.0;
+    precise vec2 high = fma(x, vec2(8192), low);
+#endif
     return high;
 }
 Pair narrow(vec2 x) { return rounded(x); }
@@ -56,10 +63,9 @@ Pair limit(Pair h) {
 Pair roundToE4M3(Pair h, float minNormal) {
 #if FLOAT16
     Pair power = max(pairOf(bitsOf(h) & 0x7c007c00u), Pair(minNormal));
-#if UNCHECKED
+#if HOSTED
     precise Pair result = (h + power * Pair(192)) - power * Pair(192);
 #else
-    // This saves an instruction. Mesa 22 simplifies it to h, and the self-check then turns to a variant in floats.
     precise Pair result = fma(power, Pair(-192), fma(power, Pair(192), h));
 #endif
 #else

@@ -75,6 +75,7 @@ layout(push_constant) uniform Stage {
     uint weights;
     uint weightsBefore;
     uint weightsAfter;
+    uint weightSetQuads;
     int shift;
     int firstGroupX;
     int firstGroupY;
@@ -86,4 +87,5 @@ layout(binding = PARAMETERS_BINDING) uniform Parameters {
     float jitterY;
     uint reset;
     uint debug;
+    uint weightSet;
 } parameters;

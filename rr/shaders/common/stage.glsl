@@ -36,6 +36,12 @@ void storeTokenQuad(Grid grid, ivec2 p, int quad, uvec4 words) {
     arenaQuads[tokenAt(grid, p) + quad] = words;
 }
 
+// The first quads of the stage's layer, and of those fused into it, in the set of weights that this frame's hint takes.
+uint weightSetStart() { return parameters.weightSet * stage.weightSetQuads; }
+uint ownWeights() { return weightSetStart() + stage.weights; }
+uint weightsBefore() { return weightSetStart() + stage.weightsBefore; }
+uint weightsAfter() { return weightSetStart() + stage.weightsAfter; }
+
 uvec4 weightQuad(uint at) {
     return weights[at];
 }

@@ -37,13 +37,17 @@ ivec2 ownPlace() {
     return workgroup() * 8 - stage.shift + ivec2(THREAD & 7, THREAD >> 3);
 }
 
-Token loadToken(Grid grid, ivec2 p) {
+Token decodeToken(uvec4 first, uvec4 second) {
     Token token;
-    UNROLLED(side, 2) {
-        uvec4 words = loadTokenQuad(grid, p, side);
-        UNROLLED(i, 8) token.pairs[8 * side + i] = decode(words[i / 2], i % 2);
+    UNROLLED(i, 8) {
+        token.pairs[i] = decode(first[i / 2], i % 2);
+        token.pairs[8 + i] = decode(second[i / 2], i % 2);
     }
     return token;
+}
+
+Token loadToken(Grid grid, ivec2 p) {
+    return decodeToken(loadTokenQuad(grid, p, 0), loadTokenQuad(grid, p, 1));
 }
 
 // Stores a token of activations in the stage's result, unless its place lies outside.

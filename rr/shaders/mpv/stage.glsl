@@ -1,8 +1,7 @@
 // What takes the place of ../common/stage.glsl in an mpv user shader, which has textures and no buffers. Package mpv
 // puts before it what interface.glsl would declare, and says which textures TOKENS, SKIPPED and WEIGHTS are.
 
-// No self-check runs in a player, so nothing may rely on one.
-#define UNCHECKED 1
+#define HOSTED 1
 
 // The forms on dot products are for Vulkan alone, so they may use its extensions.
 #if EXTENSIONS
@@ -65,6 +64,9 @@ uvec4 loadTokenQuad(Grid grid, ivec2 p, int quad) {
 void storeTokenQuad(Grid grid, ivec2 p, int quad, uvec4 words) {
     UNROLLED(i, 4) imageStore(out_image, texelOf(grid, p, quad, i), unpackUnorm4x8(words[i]));
 }
+
+uint ownWeights() { return stage.weights; }
+uint weightsAfter() { return stage.weightsAfter; }
 
 // WEIGHTS holds floats, with a number added to their bits that keeps them normal; see mpv.weightsTexture.
 uvec4 weightQuad(uint at) {

@@ -4,8 +4,8 @@
 //   multiply(...)     adds to it: 64 slots, one for each token, times the rows of a factor
 //   fetchSums(rows)   ends it, and leaves each thread's own sums in `sums`
 //
-// direct.glsl, tiled.glsl and matrices.glsl each supply these. All threads must call them together. Between two calls,
-// a thread may overwrite its own slots.
+// direct.glsl, tiled.glsl, paired.glsl and matrices.glsl each supply these. All threads must call them together.
+// Between two calls, a thread may overwrite its own slots.
 
 #include "../common/token.glsl"
 #include "operands.glsl"
@@ -26,6 +26,8 @@ struct Factor {
 #include "matrices.glsl"
 #elif TILED
 #include "tiled.glsl"
+#elif PAIRED
+#include "paired.glsl"
 #else
 #include "direct.glsl"
 #endif
@@ -46,7 +48,7 @@ Factor panel(uint first, int rows) {
     barrier();
     return Factor(false, slots, rows, 0, ROW_QUADS);
 }
-#else
+#elif !PAIRED
 Factor panel(uint first, int rows) {
     return Factor(true, first, rows, 0, ROW_QUADS);
 }
@@ -54,7 +56,7 @@ Factor panel(uint first, int rows) {
 
 // Fetches the sums of a product with weights, and turns them into values. Each row's float lies in the weights from
 // the quad `finishes` on; without INTEGERS it is simply the bias.
-#if STAGED && INTEGERS
+#if (STAGED || PAIRED) && INTEGERS
 shared uvec4 stagedFinishes[8];
 shared uvec4 stagedPowers[8];
 

@@ -10,7 +10,7 @@ const int SLOTS = 64;
 
 void addSkip(inout float values[32], Token skip) {
     UNROLLED(quad, 8) {
-        vec4 scales = weightFloats(stage.weights + EXPAND_SKIP + quad);
+        vec4 scales = weightFloats(ownWeights() + EXPAND_SKIP + quad);
         UNROLLED(i, 4) values[4 * quad + i] += scales[i] * float(skip.pairs[2 * quad + i % 2][i / 2]);
     }
 }
@@ -20,7 +20,7 @@ void main() {
     Grid skip = stage.inputs[1];
     storeOperand(THREAD, loadOperand(lower, min(ownPlace(), sizeOf(lower) - 1)));
     ROLLED(i, 4) {
-        applyPanel(0, stage.weights + EXPAND_MATRIX + i * PANEL, stage.weights + EXPAND_BIAS + 8 * i, 32);
+        applyPanel(0, ownWeights() + EXPAND_MATRIX + i * PANEL, ownWeights() + EXPAND_BIAS + 8 * i, 32);
         ivec2 p = 2 * ownPlace() + ivec2(i % 2, i / 2);
         addSkip(sums, loadToken(skip, min(p, sizeOf(skip) - 1)));
         storeToken(p, toActivations(sums));

@@ -35,7 +35,7 @@ void addFeatures(int part) {
         token.pairs[i] = toFeature(vec2(features[first], features[first + 2]));
     }
     storeOperand(THREAD, token, ACTIVATIONS);
-    Factor factor = panel(stage.weights + GATHER_MATRIX + part * PANEL, 32);
+    Factor factor = panel(ownWeights() + GATHER_MATRIX + part * PANEL, 32);
     factor.quads /= 1 + part; // There are only 48 features.
     multiply(0, factor);
 }

@@ -13,5 +13,5 @@ const int SLOTS = 64;
 void main() {
     Grid tokens = stage.inputs[0];
     storeOperand(THREAD, loadOperand(tokens, mirror(ownPlace(), tokens)));
-    runHead(0, stage.weights, stage.inputs[1]);
+    runHead(0, ownWeights(), stage.inputs[1]);
 }

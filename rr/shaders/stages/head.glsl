@@ -2,7 +2,7 @@
 // token has a panel, whose 12 rows are the three corrections of its four output pixels.
 
 // Only NVIDIA's GPUs, for which the staged dot products are, have registers to spare.
-#if STAGED && !MATRICES && !TILED
+#if STAGED && !MATRICES && !TILED || PAIRED
 const int SURVEYED = TOKEN;
 #else
 const int SURVEYED = 1;

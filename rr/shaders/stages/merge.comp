@@ -14,8 +14,8 @@ void main() {
     ROLLED(i, 4) {
         ivec2 p = min(2 * ownPlace() + ivec2(i % 2, i / 2), sizeOf(upper) - 1);
         storeOperand(THREAD, loadOperand(upper, p));
-        multiply(0, panel(stage.weights + MERGE_MATRIX + i * PANEL, 32));
+        multiply(0, panel(ownWeights() + MERGE_MATRIX + i * PANEL, 32));
     }
-    finishSums(stage.weights + MERGE_BIAS, 32);
+    finishSums(ownWeights() + MERGE_BIAS, 32);
     storeToken(ownPlace(), toActivations(sums));
 }

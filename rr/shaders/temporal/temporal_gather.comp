@@ -29,14 +29,14 @@ void main() {
     storeOperand(THREAD, featuresFrom(0), ACTIVATIONS);
     Token later = featuresFrom(32);
     clearSums();
-    multiply(0, panel(stage.weights + GATHER_MATRIX, 32));
+    multiply(0, panel(ownWeights() + GATHER_MATRIX, 32));
     storeOperand(THREAD, later, ACTIVATIONS);
-    Factor second = panel(stage.weights + GATHER_MATRIX + PANEL, 32);
+    Factor second = panel(ownWeights() + GATHER_MATRIX + PANEL, 32);
 #if !MATRICES
     second.quads = (FEATURES - 32) / 8; // The last quad holds only zeros.
 #endif
     multiply(0, second);
-    finishSums(stage.weights + GATHER_BIAS, 32);
+    finishSums(ownWeights() + GATHER_BIAS, 32);
     storeToken(ownPlace(), toActivations(sums));
     if (inside(ownPlace(), stage.result)) {
         storeSample(stage.result, EXPECTED, ownPlace(), ivec4(expected, 0));

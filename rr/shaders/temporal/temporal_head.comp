@@ -96,7 +96,7 @@ void finishPixel(ivec2 p, float pixelSums[32]) {
 
 void main() {
     storeOperand(THREAD, loadOperand(LAST_TOKENS, min(ownPlace(), sizeOf(PREPARED) - 1)));
-    applyPanel(0, stage.weights + HEAD_MATRIX, stage.weights + HEAD_BIAS, 32);
+    applyPanel(0, ownWeights() + HEAD_MATRIX, ownWeights() + HEAD_BIAS, 32);
     if (inside(ownPlace(), PREPARED)) {
         finishPixel(ownPlace(), sums);
     }

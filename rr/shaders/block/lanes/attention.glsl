@@ -29,7 +29,7 @@ void projectHead(int head) {
 
     TILES(s, SLICES) sums[s] = ZERO;
     TILES(k, 2) {
-        Half w = leftOf(quadOf(loadTile(stage.weights, VALUE + (2 * head + k) * WEIGHT_TILE)));
+        Half w = leftOf(quadOf(loadTile(ownWeights(), VALUE + (2 * head + k) * WEIGHT_TILE)));
         TILES(s, SLICES) sums[s] = multiplyAdd(w, normed[s][k], sums[s]);
     }
     TILES(s, SLICES) values[s] = toActivations(sums[s]);
@@ -52,7 +52,7 @@ Sums weighValues(int head, int s, out vec2 z) {
     Sums total = ZERO;
     TILES(j, 4) {
         Sums scores = multiplyAdd(queries[s], keys[j], ZERO);
-        Half bias = loadTile(stage.weights, POSITION + (7 * head + 3 + WAVE * SLICES + s - j) * WEIGHT_TILE);
+        Half bias = loadTile(ownWeights(), POSITION + (7 * head + 3 + WAVE * SLICES + s - j) * WEIGHT_TILE);
         UNROLLED(i, 4) e[j].pairs[i] = pairOf(bitsOf(exponential(narrowAt(scores, i), bias.pairs[i])) - TERM_EXPONENTS);
         total = addRowSums(e[j], total, 1.0 / TERM);
     }

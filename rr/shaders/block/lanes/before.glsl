@@ -73,7 +73,7 @@ void gatherSquare() {
     Half w[2][3];
     Sums bias[2];
     TILES(o, 2) {
-        TILES(k, 3) w[o][k] = loadTile(stage.weightsBefore, GATHER_MATRIX + (3 * o + k) * WEIGHT_TILE);
+        TILES(k, 3) w[o][k] = loadTile(weightsBefore(), GATHER_MATRIX + (3 * o + k) * WEIGHT_TILE);
         vec4 four = parameters.gatherBias[2 * PART + o];
         UNROLLED(i, 8) bias[o][i] = four[i % 2 * 2 + i / 2 % 2];
     }
@@ -91,7 +91,7 @@ void gatherSquare() {
 // The 5x5 tokens of the square that have one place in their 2x2 share their weights, and fill two slices. The skip is
 // scaled by two diagonal tiles.
 void expandSquare() {
-    uint first = stage.weightsBefore;
+    uint first = weightsBefore();
     ivec2 origin = squareOrigin();
     TILES(turn, 4 / WAVES) {
         int place = turn * WAVES + WAVE;

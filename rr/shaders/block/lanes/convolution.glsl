@@ -54,7 +54,7 @@ void bringTiles() {
     int x = LANE / 2 % 8;
     ivec3 rows = ivec3(rowStart(y), rowStart(y + 1), rowStart(y + 2));
     ivec3 columns = ivec3(columnStart(x), columnStart(x + 1), columnStart(x + 2)) + LANE % 2;
-    uint first = stage.weights + 9 * WAVE * BYTE_TILE + LANE;
+    uint first = ownWeights() + 9 * WAVE * BYTE_TILE + LANE;
     UNROLLED(dx, 3) UNROLLED(i, 3) {
         int at = rows[i] + columns[dx];
         broughtTokens[dx][i] = BEFORE == NOTHING ? arenaQuads[at] : scratch[at];
@@ -88,7 +88,7 @@ void convolve() {
     barrier();
     addColumnOfTaps(1);
     Sums finishes[2];
-    TILES(o, 2) finishes[o] = loadBias(stage.weights, CONV_BIAS + o * BIAS_TILE);
+    TILES(o, 2) finishes[o] = loadBias(ownWeights(), CONV_BIAS + o * BIAS_TILE);
     TILES(s, SLICES) {
         int upper = 2 * (WAVE * SLICES + s + 1) * BYTE_TILE + LANE;
         Bytes own = Bytes(loadDouble(upper), loadDouble(upper + BYTE_TILE));
@@ -124,14 +124,14 @@ void convolve() {
     }
     barrier();
     TILES(o, 2) {
-        Sums bias = loadBias(stage.weights, CONV_BIAS + o * BIAS_TILE);
+        Sums bias = loadBias(ownWeights(), CONV_BIAS + o * BIAS_TILE);
         TILES(s, SLICES) r[o][s] = bias;
     }
     TILES(dx, 3) TILES(k, 2) {
         Half rows[TAP_ROWS];
         TILES(y, TAP_ROWS) rows[y] = sliceUnderTap(y, dx, k);
         TILES(dy, 3) TILES(o, 2) {
-            Half w = loadTile(stage.weights, CONV + (2 * (9 * o + 3 * dy + dx) + k) * WEIGHT_TILE);
+            Half w = loadTile(ownWeights(), CONV + (2 * (9 * o + 3 * dy + dx) + k) * WEIGHT_TILE);
             TILES(s, SLICES) r[o][s] = multiplyAdd(rows[s + dy], w, r[o][s]);
         }
     }

@@ -14,9 +14,9 @@ void runHead(Half tokens[SLICES][2]) {
     ROLLED(i, TOKEN * TOKEN) {
         barrier();
         TILES(s, SLICES) {
-            Sums sums = loadBias(stage.weightsAfter, HEAD_BIAS + i * BIAS_TILE);
+            Sums sums = loadBias(weightsAfter(), HEAD_BIAS + i * BIAS_TILE);
             TILES(k, 2) {
-                Half w = loadTile(stage.weightsAfter, HEAD_MATRIX + (2 * i + k) * WEIGHT_TILE);
+                Half w = loadTile(weightsAfter(), HEAD_MATRIX + (2 * i + k) * WEIGHT_TILE);
                 sums = multiplyAdd(tokens[s][k], w, sums);
             }
             UNROLLED(lower, 2) {

@@ -63,13 +63,13 @@ const int DENSE_TILE = 2 * WEIGHT_TILE; // 16 outputs of 32 inputs
 
 void accumulate(inout Sums sums[SLICES], Half tokens[SLICES][2], int tile) {
     TILES(k, 2) {
-        Half w = loadTile(stage.weights, tile + k * WEIGHT_TILE);
+        Half w = loadTile(ownWeights(), tile + k * WEIGHT_TILE);
         TILES(s, SLICES) sums[s] = multiplyAdd(tokens[s][k], w, sums[s]);
     }
 }
 
 void project(out Sums sums[SLICES], Half tokens[SLICES][2], int tile, int bias) {
-    Sums start = loadBias(stage.weights, bias);
+    Sums start = loadBias(ownWeights(), bias);
     TILES(s, SLICES) sums[s] = start;
     accumulate(sums, tokens, tile);
 }
@@ -81,7 +81,7 @@ void mlp() {
         Sums sums[SLICES];
         project(sums, normed, UP + tile * DENSE_TILE, UP_BIAS + tile * BIAS_TILE);
         Half down[2];
-        TILES(o, 2) down[o] = loadTile(stage.weights, DOWN + (2 * tile + o) * WEIGHT_TILE);
+        TILES(o, 2) down[o] = loadTile(ownWeights(), DOWN + (2 * tile + o) * WEIGHT_TILE);
         TILES(s, SLICES) {
             Half hidden;
             UNROLLED(i, 4) hidden.pairs[i] = actQ8(narrowAt(sums[s], i));
