@@ -12,11 +12,12 @@ from pathlib import Path
 import torch
 
 from train import checkpoint, export
-from train.data import Pool, corpus
+from train.data import Pool, corpus, menus
 from train.data.pool import Teacher
+from train.recipe import MAIN, parse
 from train.run import Run
 from train.shape import Shape
-from train.trainer import network_for, upscale
+from train.trainer import network_for, upscale_twice
 
 
 def _arguments(argv: list[str]) -> argparse.Namespace:
@@ -41,9 +42,9 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
 
 
 def _teacher(path: Path, device: str, *, plain: bool) -> Teacher:
-    stored, weights = export.read_model(path)
+    stored, weights, _ = export.read_model(path)
     shape = Shape(stored.token, stored.outline, device, stored.strength)
-    return partial(upscale, network_for(shape, plain=plain), weights.to(device))
+    return partial(upscale_twice, network_for(shape, plain=plain), weights.to(device))
 
 
 @contextmanager
@@ -57,34 +58,48 @@ def _turn(lock: Path | None) -> Iterator[None]:
         yield
 
 
+def _menus(texts: list[str], folder: Path) -> Iterator[menus.Menu]:
+    """Check each run's settings, and yield the kinds of pairs that it trains on."""
+    shapes: dict[str, Shape] = {}
+    sets: dict[str, set[str]] = {}  # Those that each model will have by then.
+    for text in texts:
+        name = parse(text).name
+        if name not in shapes:
+            start = checkpoint.resume(folder, text, seed=0)
+            shapes[name], sets[name] = start.recipe.shape(), set(start.sets)
+        recipe = parse(text, shapes[name])
+        sets[name].add(recipe.specialist)
+        if recipe.menu is menus.UPSCALING:
+            yield menus.beside(frozenset(sets[name] - {MAIN}))
+        else:
+            yield recipe.menu
+
+
 def main(argv: list[str]) -> None:
-    """Check every model's settings, prepare all the runs, and then train."""
+    """Check every run's settings, make the pairs for all of them, and then train."""
     args = _arguments(argv)
     began = time.monotonic()
 
     def announce(done: str) -> None:
         print(f"{time.monotonic() - began:.1f} s: {done}", flush=True)
 
-    starts = [checkpoint.resume(args.out, text, args.seed) for text in args.models]
-    if len({start.recipe.name for start in starts}) < len(starts):
-        raise ValueError("two models have the same name")
+    wanted = list(_menus(args.models, args.out))
     args.out.mkdir(parents=True, exist_ok=True)
     tiles = corpus.load(args.data, args.synthetic, args.seed, args.device)
     announce(f"{tiles}; seed {args.seed}")
 
     teacher = args.teacher and _teacher(args.teacher, args.device, plain=args.plain)
     torch.manual_seed(args.seed)
-    pools: dict[bool, Pool] = {}  # Models with the same menu share one.
-    runs = []
-    for start in starts:
-        menu = start.recipe.menu
-        if menu.has_strength not in pools:
-            pools[menu.has_strength] = Pool(tiles, menu, args.seed, args.pairs, teacher)
-            announce(f"a pool for {start.recipe.name}")
-        runs.append(Run(start, pools[menu.has_strength], args.device, plain=args.plain))
-    announce("ready")
+    pools: dict[int, Pool] = {}  # Runs with the same menu share one.
+    for menu in wanted:
+        if id(menu) not in pools:
+            pools[id(menu)] = Pool(tiles, menu, args.seed, args.pairs, teacher)
+            announce(f"pool {len(pools)}")
     with _turn(args.lock):
-        for run in runs:
+        for text, menu in zip(args.models, wanted, strict=True):
+            # An earlier run may have written the files that this one goes on from.
+            start = checkpoint.resume(args.out, text, args.seed)
+            run = Run(start, pools[id(menu)], args.device, plain=args.plain)
             run.train(args.reports, args.out)
     announce("done")
 

@@ -29,6 +29,7 @@ def noise(count: int, crop: int, device: str) -> Batch:
     """Return pictures of noise, every second one faint."""
     high = torch.randint(256, (count, 2 * crop, 2 * crop, 3), device=device).byte()
     high[1::2] = high[1::2] // 16 + 100
+    high[::2, ::3, ::3] //= 8  # Ink.
     number = torch.arange(1, count + 1, device=device)
     strength = number * 37 % (MAX_STRENGTH + 1)
     return Batch(high[:, ::2, ::2].contiguous(), high, number % SOURCES, strength)
@@ -58,6 +59,7 @@ def mismatches(shape: Shape, batch: Batch, *, rms: bool) -> dict[str, float]:
         drift=8.0,
         steady=2.0,
         calm=10.0,
+        ink=3.0,
         crisp=2.0,
         caution=3.0,
         moving=1,

@@ -13,8 +13,7 @@ def main(argv: list[str]) -> None:
     parser.add_argument("old", type=Path, help="the model file to read")
     parser.add_argument("new", type=Path, help="the model file to write")
     args = parser.parse_args(argv)
-    shape, weights = export.read_model(args.old)
-    checkpoint.write_whole(args.new, export.model_file(shape, weights))
+    checkpoint.write_whole(args.new, export.model_file(*export.read_model(args.old)))
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 import json
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -33,9 +34,17 @@ def bounded(shape: Shape, weights: Tensor) -> Tensor:
     return shape.quantise(weights)
 
 
-def model_file(shape: Shape, weights: Tensor) -> bytes:
-    """Return the file of a model, in format 2."""
-    return safetensors_file(metadata(shape), stored_tensors(shape, weights))
+def model_file(
+    shape: Shape, weights: Tensor, specialists: Mapping[str, Tensor] | None = None
+) -> bytes:
+    """Return the file of a model, in format 2. Specialists go by their source."""
+    described = metadata(shape)
+    tensors = list(stored_tensors(shape, weights))
+    if specialists:
+        described["specialists"] = ",".join(specialists)
+        for source, own in specialists.items():
+            tensors += [(f"{source}/{n}", v) for n, v in stored_tensors(shape, own)]
+    return safetensors_file(described, tensors)
 
 
 def metadata(shape: Shape, version: int = 2) -> dict[str, str]:
@@ -74,7 +83,7 @@ def stored_tensors(shape: Shape, weights: Tensor) -> Iterator[tuple[str, Tensor]
 
 
 def safetensors_file(
-    described: dict[str, str], tensors: Iterator[tuple[str, Tensor]]
+    described: dict[str, str], tensors: Iterable[tuple[str, Tensor]]
 ) -> bytes:
     """Return a safetensors file. Unlike the library's, its bytes never vary."""
     header: dict[str, object] = {"__metadata__": described}
@@ -91,27 +100,38 @@ def safetensors_file(
     return struct.pack("<Q", len(text)) + text + data
 
 
-def read_model(path: Path) -> tuple[Shape, Tensor]:
-    """Return the shape and the weights in a model file.
+class Model(NamedTuple):
+    """What a model file holds."""
 
-    Those of format 1 come as they are, and so are not yet quantised for format 2.
+    shape: Shape
+    weights: Tensor
+    specialists: dict[str, Tensor]  # Other weights, by the source that they run for.
+
+
+def read_model(path: Path) -> Model:
+    """Read a model file.
+
+    Weights of format 1 come as they are, and so are not yet quantised for format 2.
     """
     try:
         with safe_open(path, "pt") as file:
-            shape = _shape(path, file.metadata())
-            return shape, read_weights(file, shape)
+            described = file.metadata() or {}
+            sources = described.pop("specialists", "").split(",")
+            shape = _shape(path, described)
+            specialists = {s: read_weights(file, shape, f"{s}/") for s in sources if s}
+            return Model(shape, read_weights(file, shape), specialists)
     except SafetensorError as error:
         raise ValueError(f"{path}: not a whole model file: {error}") from error
 
 
-def read_weights(file: safe_open, shape: Shape) -> Tensor:
-    """Return the flat vector of an open model file."""
+def read_weights(file: safe_open, shape: Shape, prefix: str = "") -> Tensor:
+    """Return the flat vector of the tensors with a prefix, in an open model file."""
     has_steps = file.metadata()["version"] != "1"
     parts = []
     for entry in shape.entries:
-        values = file.get_tensor(_name(entry)).float()
+        values = file.get_tensor(prefix + _name(entry)).float()
         if entry.grid is Grid.MATRIX and has_steps:
-            values = values * file.get_tensor(_step_name(entry))[:, None]
+            values = values * file.get_tensor(prefix + _step_name(entry))[:, None]
         elif entry.grid in (Grid.MATRIX, Grid.FINE):
             values = values * _FINE_SCALE
         parts.append(values.flatten())

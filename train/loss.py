@@ -18,10 +18,14 @@ LIFT = 2.0**-7  # Times how far a convolution's sum is below -2, where its gate 
 HOLD = 2.0**-2  # Times half the square of how far its result is beyond ±ROOM.
 ROOM = 2.0
 
+# Ink is a pixel whose truth is darker than this, beside colours that span more.
+INK_LEVEL = 40
+INK_SPAN = 64
+
 _USUAL = 8.0  # A crop with about this error has an emphasis of 1.
 _CLEAN = 2.0  # Crops with less error than this get little more emphasis.
 _RISKY = (0.95, 1.1)  # Caution sets in between these times the interpolation's error.
-_STILL = 0.1  # Shimmer below about this counts as its square.
+_STILL = 0.05  # Shimmer below about this counts as its square.
 _FAINT_LINE = 6.0  # Fainter slopes count for little, or they would be invented.
 
 
@@ -38,6 +42,7 @@ class Loss(NamedTuple):
     drift: float = 0
     steady: float = 0
     calm: float = 0
+    ink: float = 0
     crisp: float = 0
     caution: float = 0
     moving: int = 0
@@ -47,8 +52,9 @@ class Loss(NamedTuple):
     def of(self, out: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return the loss of an unrounded output, and its crops' mean rms error."""
         error = out - batch.high
-        squares = _squares(error)
-        plain = self._mean(_squares(pixels.interpolated(batch.low) - batch.high))
+        gain = 1 + self.ink * _is_ink(batch)
+        squares = _squares(error, gain)
+        plain = self._mean(_squares(pixels.interpolated(batch.low) - batch.high, gain))
         root, emphasis = self.weigh(self._mean(squares), plain)
         charbonnier = self._mean((squares + SOFTNESS**2).sqrt())
         fit = torch.where(self.rms, root, charbonnier)
@@ -82,9 +88,9 @@ class Loss(NamedTuple):
             [2 * self.moving, 2 * (self.moving + self.still)]
         )
         flicker = self.steady * _flicker(moving.float())
-        # Shimmer grows with a crop's detail, as its error does.
+        # This undoes a crop's emphasis: a level of shimmer shows alike in any crop.
         usual = roots[len(moving) : len(moving) + len(still)] / _USUAL
-        shimmer = self.calm * usual * _shimmer(still.float())
+        shimmer = self.calm * usual.square() * _shimmer(still.float())
         faults = pad(torch.cat([flicker, shimmer]), (0, len(singles)))
         if not self.crisp:
             return faults
@@ -98,9 +104,15 @@ class Loss(NamedTuple):
         return luma + self.chroma * (orange + green)
 
 
-def _squares(error: Tensor) -> Tensor:
+def _is_ink(batch: Batch) -> Tensor:
+    """Mark near-black pixels among strong colours, where a slight tint is plain."""
+    span = pixels.limits(batch.low)[..., 1:].amax(-1, keepdim=True)
+    return (batch.high.amax(-1, keepdim=True) < INK_LEVEL) & (span > INK_SPAN)
+
+
+def _squares(error: Tensor, colour_gain: Tensor) -> Tensor:
     """Return the squares of an error's luma and of its two colour differences."""
-    chroma = pixels.opponent(error)[..., 1:] / 4
+    chroma = pixels.opponent(error)[..., 1:] / 4 * colour_gain
     return torch.cat([pixels.luma(error)[..., None], chroma], -1).square()
 
 

@@ -61,6 +61,12 @@ def interpolated(low: Tensor) -> Tensor:
     return base / (1 << _BASE_BITS)
 
 
+def limits(low: Tensor) -> Tensor:
+    """Return how many levels each output pixel's three corrections may reach."""
+    _, spans = _interpolate(low)
+    return spans / 4
+
+
 def psnr(out: Tensor, high: Tensor) -> float:
     """Return the PSNR of studio-range luma, without two pixels at each edge.
 

@@ -16,6 +16,8 @@ _DECAY_FROM = 0.2
 _WARM_UP_STEPS = 200
 _NO_STRENGTH = -1
 
+MAIN = ""  # In place of a specialist's source, this stands for the main weights.
+
 
 class Controls(NamedTuple):
     """What changes from step to step."""
@@ -33,6 +35,7 @@ class Recipe:
     token: int = 1
     outline: str = "bbvbbbbbb^bb"
     strength: int = _NO_STRENGTH
+    specialist: str = MAIN
     parent: str = ""
     revive: float = 0.0
     seconds: float = 60.0
@@ -46,6 +49,7 @@ class Recipe:
     drift: float = 70.0
     steady: float = 0.35
     calm: float = 128.0
+    ink: float = 4.0
     crisp: float = 0.0
     caution: float = 4.0
     settle: float = 0.1
@@ -53,8 +57,15 @@ class Recipe:
     until: float = 1.0
 
     @property
+    def title(self) -> str:
+        """What the reports call the weights that are trained."""
+        return f"{self.name}/{self.specialist}" if self.specialist else self.name
+
+    @property
     def menu(self) -> menus.Menu:
         """The kinds of pairs to train on."""
+        if self.specialist:
+            return menus.SPECIALISTS[self.specialist]
         return menus.UPSCALING if self.strength == _NO_STRENGTH else menus.RESTORING
 
     def shape(self, device: str = "cpu") -> Shape:
@@ -152,11 +163,16 @@ def _check(r: Recipe, grid: int) -> None:
         r.crop in range(grid, LOW + 1, grid),
         f"crop must be a multiple of {grid} up to {LOW}",
     )
+    if r.specialist:
+        sources = ", ".join(menus.SPECIALISTS)
+        is_known = r.specialist in menus.SPECIALISTS
+        require(is_known, f"specialist must be one of {sources}")
+        require(r.strength == _NO_STRENGTH, "a strength leaves no room for specialists")
     for key in ("seconds", "batch", "rate"):
         require(0 < getattr(r, key) < math.inf, f"{key} must be positive")
     for key in ("revive", "decay", "rms", "power", "settle"):
         require(0 <= getattr(r, key) <= 1, f"{key} must be from 0 to 1")
-    for key in ("chroma", "drift", "steady", "calm", "crisp", "caution"):
+    for key in ("chroma", "drift", "steady", "calm", "ink", "crisp", "caution"):
         require(0 <= getattr(r, key) < math.inf, f"{key} must be 0 or more")
     require(
         0 < r.until <= 1 and (math.isnan(r.start) or 0 <= r.start < r.until),

@@ -22,17 +22,18 @@ class Run:
         self, start: checkpoint.Start, pool: Pool, device: str, *, plain: bool
     ) -> None:
         recipe = self._recipe = start.recipe
-        self._start = start.progress
+        self._sets = start.sets
+        weights, self._start = start.sets[recipe.specialist]
         self._pool = pool
         self._validation = pool.validation()
         self._shape = recipe.shape(device)
         self._network = network_for(self._shape, plain=plain)
-        self._weights = start.weights.to(device)
+        self._weights = weights.to(device)
         sample = partial(pool.sample, recipe.batch, recipe.crop)
         if recipe.revive:
             surgery.revive_colours(self._shape, self._weights, sample(), recipe.revive)
         self._trainer = Trainer(self._network, self._weights, sample, recipe)
-        print(f"{recipe.name} at the start  {self._scores()}", flush=True)
+        print(f"{recipe.title} at the start  {self._scores()}", flush=True)
 
     def train(self, reports: int, folder: Path) -> None:
         """Train for the recipe's seconds. Each report scores and saves the model."""
@@ -57,23 +58,24 @@ class Run:
                 if elapsed() // _REFRESH_SECONDS > refreshes:
                     self._pool.refresh(_REFRESH_FRACTION)
                     refreshes += 1
-            checkpoint.save(
-                folder / recipe.name, self._shape, self._weights, progress()
-            )
+            own = {recipe.specialist: checkpoint.Trained(self._weights, progress())}
+            checkpoint.save(folder / recipe.name, self._shape, self._sets | own)
             print(
-                f"{recipe.name} {progress():4.0%}  {steps} steps, "
+                f"{recipe.title} {progress():4.0%}  {steps} steps, "
                 f"{steps / elapsed():.0f} a second  "
                 f"error {sum(errors) / len(errors):.3f}  {self._scores()}",
                 flush=True,
             )
 
     def _scores(self) -> str:
-        """Describe the PSNR on each validation set, and the shimmer on video."""
+        """Describe the PSNR on each validation set, and any shimmer on video."""
         decibels = "  ".join(
             f"{name} {score(self._network, self._weights, pairs):.3f}"
             for name, pairs in self._validation.items()
         )
-        frames = self._validation["x264"]
+        frames = self._validation.get("x264")
+        if frames is None:
+            return f"dB: {decibels}"
         next_frames = stirred(frames, Dice(0, frames.low.device))
         first, second = (
             pixels.luma(upscale(self._network, self._weights, pairs))

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from train.data import Batch
-from train.loss import Loss
+from train.loss import SOFTNESS, Loss
 from train.plain import Plain
 from train.shape import Shape
 
@@ -38,7 +38,27 @@ def test_only_an_error_that_differs_between_still_twins_is_shimmer() -> None:
     shared = 8 * _STRIPES.expand(2, -1, -1, -1)
     assert _total(calm, shared) == pytest.approx(_total(_BARE, shared))
     apart = shared + torch.tensor([2.0, -2.0]).view(2, 1, 1, 1)
-    assert _total(calm, apart) - _total(_BARE, apart) == pytest.approx(3.9, rel=0.01)
+    # They are 4 apart, less the softness, and their errors are 8.25 against 8.
+    extra = _total(calm, apart) - _total(_BARE, apart)
+    assert extra == pytest.approx(3.95 * 8.25 / 8, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("paint", "level", "factor"),
+    [((255, 220, 0), 10, 4), ((255, 220, 0), 100, 1), ((200, 200, 200), 10, 1)],
+)
+def test_only_a_tint_on_ink_among_strong_colours_counts_more(
+    paint: tuple[int, int, int], level: int, factor: int
+) -> None:
+    low = torch.tensor(paint).byte().repeat(2, 8, 8, 1)
+    low[:, 4, 4] = level
+    high = low.repeat_interleave(2, 1).repeat_interleave(2, 2)
+    out = high.float()
+    out[:, 8, 8] += 40 * torch.tensor([-1, 0.185 / 0.587, 1])  # This has no luma.
+    batch = _GREY._replace(low=low, high=high)
+    inked, bare = (_BARE._replace(ink=ink).of(out, batch)[1] ** 2 for ink in (3, 0))
+    floor = SOFTNESS**2
+    assert float((inked - floor) / (bare - floor)) == pytest.approx(factor**2, rel=0.01)
 
 
 def test_a_crisp_line_out_of_place_beats_a_blurred_one_at_full_strength() -> None:

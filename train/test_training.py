@@ -10,11 +10,12 @@ from safetensors.torch import save_file
 
 from train import checkpoint, convert, export, pixels, surgery
 from train.__main__ import main
-from train.data import Batch
+from train.data import Batch, menus
+from train.data.batch import Source
 from train.plain import Plain
-from train.recipe import PRESETS, parse
+from train.recipe import MAIN, PRESETS, Recipe, parse
 from train.shape import Shape
-from train.trainer import Trainer, score
+from train.trainer import Trainer, score, upscale, upscale_twice
 from train.vectors import lively
 
 _TINY = "m,token=2,outline=b,crop=16,batch=2,seconds=0.01"
@@ -22,9 +23,18 @@ _ROOT = Path(__file__).parent.parent
 _SHAPE = Shape(2, "b")
 
 
-def _embedded(name: str) -> tuple[Shape, torch.Tensor]:
-    shape, weights = export.read_model(_ROOT / "rr/weights" / f"{name}.safetensors")
-    return shape, shape.quantise(weights)
+def _embedded(name: str) -> export.Model:
+    return export.read_model(_ROOT / "rr/weights" / f"{name}.safetensors")
+
+
+def _save(path: Path, shape: Shape, weights: torch.Tensor, progress: float) -> None:
+    checkpoint.save(path, shape, {MAIN: checkpoint.Trained(weights, progress)})
+
+
+def _resume(folder: Path, text: str, seed: int) -> tuple[Recipe, torch.Tensor, float]:
+    """Return the recipe, and the weights that it trains with their progress."""
+    recipe, sets = checkpoint.resume(folder, text, seed)
+    return recipe, *sets[recipe.specialist]
 
 
 def _scene() -> Image.Image:
@@ -77,7 +87,7 @@ def test_a_restoring_model_trains_beside_a_taught_one(
         _scene().crop((256 * number, 256, 256 * number + 256, 512)).save(
             tmp_path / f"{number}.png"
         )
-    checkpoint.save(tmp_path / "old", _SHAPE, _SHAPE.initial(0), 1)
+    _save(tmp_path / "old", _SHAPE, _SHAPE.initial(0), 1)
     old = tmp_path / "old.safetensors"
     settings = f"parent={old},crop=16,batch=16,seconds=0.01"
     flags = (
@@ -85,7 +95,7 @@ def test_a_restoring_model_trains_beside_a_taught_one(
     )
     folders = f"--data {tmp_path} --out {tmp_path} --lock {tmp_path}/lock"
     main(f"restore,{settings} fast,{settings} {flags} {folders}".split())
-    restore, fast = capsys.readouterr().out.splitlines()[-3:-1]
+    restore, fast = (s for s in capsys.readouterr().out.splitlines() if "100%" in s)
     assert restore.startswith("restore 100%")
     assert " soft " in restore
     assert fast.startswith("fast 100%")
@@ -93,21 +103,76 @@ def test_a_restoring_model_trains_beside_a_taught_one(
     assert export.read_model(tmp_path / "restore.safetensors")[0].strength == 50
 
 
+def test_each_run_of_a_command_trains_one_set_and_keeps_the_others(
+    tmp_path: Path,
+) -> None:
+    for number in range(2):
+        _scene().crop((256 * number, 256, 256 * number + 256, 512)).save(
+            tmp_path / f"{number}.png"
+        )
+    first = _SHAPE.quantise(_SHAPE.initial(0))
+
+    def run(*settings: str) -> export.Model:
+        flags = "--device cpu --synthetic 0 --pairs 2 --reports 1 --seed 1"
+        folders = f"--data {tmp_path} --out {tmp_path}"
+        runs = [f"{_TINY},rate=0.5,{own}" for own in settings]
+        main([*runs, *flags.split(), *folders.split()])
+        return export.read_model(tmp_path / "m.safetensors")
+
+    with pytest.raises(ValueError, match="a specialist needs this model"):
+        run("specialist=photo")
+    _save(tmp_path / "m", _SHAPE, first, 0.5)
+    _, weights, specialists = run("specialist=photo", "specialist=render")
+    assert torch.equal(weights, first)
+    assert list(specialists) == ["photo", "render"]
+    assert not any(torch.equal(own, first) for own in specialists.values())
+
+    _, weights, kept = run("until=1")
+    assert not torch.equal(weights, first)
+    assert all(torch.equal(kept[source], own) for source, own in specialists.items())
+    with pytest.raises(ValueError, match="already at 1"):
+        run("specialist=photo")
+
+
+def test_a_restoring_child_drops_its_parents_specialists(tmp_path: Path) -> None:
+    parent = _ROOT / "rr/weights/default.safetensors"
+    assert list(checkpoint.resume(tmp_path, f"restore,parent={parent}", 0).sets) == [
+        MAIN
+    ]
+
+
+def test_a_checkpoint_of_the_first_release_resumes(tmp_path: Path) -> None:
+    weights = lively(_SHAPE)
+    torch.save((2, "b", weights, 0.25), tmp_path / "m.pt")
+    _, saved, progress = _resume(tmp_path, _TINY, 0)
+    assert torch.equal(saved, weights)
+    assert progress == 0.25
+
+
+def test_two_views_of_a_picture_are_better_than_one() -> None:
+    shape, weights, _ = _embedded("fast")
+    truth = _scene().crop((512, 256, 768, 512))
+    high, low = (torch.from_numpy(np.array(truth.reduce(n)))[None] for n in (1, 2))
+    pairs = Batch(low, high, *torch.zeros(2, 1, dtype=torch.long))
+    one, two = (way(Plain(shape), weights, pairs) for way in (upscale, upscale_twice))
+    assert pixels.psnr(two, high) > pixels.psnr(one, high)
+
+
 def test_a_model_file_alone_resumes(tmp_path: Path) -> None:
     weights = lively(_SHAPE)
-    checkpoint.save(tmp_path / "m", _SHAPE, weights, 0.25)
-    _, saved, progress = checkpoint.resume(tmp_path, _TINY, 0)
+    _save(tmp_path / "m", _SHAPE, weights, 0.25)
+    _, saved, progress = _resume(tmp_path, _TINY, 0)
     assert torch.equal(saved, weights)
     assert progress == 0.25
     (tmp_path / "m.pt").unlink()
-    _, saved, progress = checkpoint.resume(tmp_path, f"{_TINY},start=0.5", 0)
+    _, saved, progress = _resume(tmp_path, f"{_TINY},start=0.5", 0)
     assert torch.equal(saved, _SHAPE.quantise(weights))
     assert progress == 0.5
 
 
 @pytest.mark.parametrize("suffix", [".pt", ".safetensors"])
 def test_a_file_that_cannot_resume_is_named(tmp_path: Path, suffix: str) -> None:
-    checkpoint.save(tmp_path / "m", _SHAPE, lively(_SHAPE), 0.5)
+    _save(tmp_path / "m", _SHAPE, lively(_SHAPE), 0.5)
     if suffix != ".pt":
         (tmp_path / "m.pt").unlink()
     path = tmp_path / f"m{suffix}"
@@ -123,18 +188,18 @@ def test_a_file_that_cannot_resume_is_named(tmp_path: Path, suffix: str) -> None
 @pytest.mark.parametrize("gone", [".pt", ".safetensors"])
 def test_a_stored_model_outlives_its_preset(tmp_path: Path, gone: str) -> None:
     shape = Shape(1, "bvB^")
-    checkpoint.save(tmp_path / "default", shape, shape.quantise(lively(shape)), 0.5)
+    _save(tmp_path / "default", shape, shape.quantise(lively(shape)), 0.5)
     (tmp_path / f"default{gone}").unlink()
-    recipe, weights, _ = checkpoint.resume(tmp_path, "default,start=0.5", 0)
+    recipe, weights, _ = _resume(tmp_path, "default,start=0.5", 0)
     assert recipe == parse("default,start=0.5,outline=bvB^")
     assert torch.equal(weights, shape.quantise(lively(shape)))
 
 
 def test_a_child_starts_as_its_parent_and_keeps_its_strength(tmp_path: Path) -> None:
     weights = _SHAPE.quantise(lively(_SHAPE))
-    checkpoint.save(tmp_path / "old", _SHAPE, weights, 1)
+    _save(tmp_path / "old", _SHAPE, weights, 1)
     text = f"restore,name=m,parent={tmp_path}/old.safetensors,strength=60"
-    recipe, child, progress = checkpoint.resume(tmp_path, text, 0)
+    recipe, child, progress = _resume(tmp_path, text, 0)
     assert (recipe.token, recipe.outline, progress) == (2, "b", 0)
     shape = recipe.shape()
     low = torch.from_numpy(np.array(_scene().resize((16, 8))))[None]
@@ -147,9 +212,9 @@ def test_a_child_starts_as_its_parent_and_keeps_its_strength(tmp_path: Path) -> 
     assert (gathered(shape, child, 50) == wanted).float().mean() > 0.99
     assert (gathered(shape, child, 100) == wanted).float().mean() < 0.7
 
-    checkpoint.save(tmp_path / "m", shape, child, 0.5)
+    _save(tmp_path / "m", shape, child, 0.5)
     assert export.read_model(tmp_path / "m.safetensors")[0].strength == 60
-    recipe, resumed, progress = checkpoint.resume(tmp_path, "m", 1)
+    recipe, resumed, progress = _resume(tmp_path, "m", 1)
     assert (recipe.strength, progress) == (60, 0.5)
     assert torch.equal(resumed, child)
 
@@ -174,10 +239,10 @@ def test_another_programs_file_does_not_resume(tmp_path: Path) -> None:
 
 
 def test_divergence_leaves_the_last_files(tmp_path: Path) -> None:
-    checkpoint.save(tmp_path / "m", _SHAPE, lively(_SHAPE), 0.5)
+    _save(tmp_path / "m", _SHAPE, lively(_SHAPE), 0.5)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(ValueError, match="diverged"):
-        checkpoint.save(tmp_path / "m", _SHAPE, lively(_SHAPE) / 0, 0.6)
+        _save(tmp_path / "m", _SHAPE, lively(_SHAPE) / 0, 0.6)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -192,19 +257,21 @@ def test_a_crop_that_is_not_given_fits_the_outline(text: str, crop: int) -> None
 @pytest.mark.parametrize("name", ["fast", "default", "best"])
 def test_the_embedded_models_fit_their_presets_and_are_alive(name: str) -> None:
     """A level that has died at its clamps gives the same tokens for any picture."""
-    shape, weights = _embedded(name)
+    shape, weights, specialists = _embedded(name)
+    assert set(specialists) == set(menus.SPECIALISTS)
     assert (shape.token, shape.outline) == (PRESETS[name].token, PRESETS[name].outline)
     low = torch.from_numpy(np.array(_scene().resize((64, 32))))[None]
-    for tokens in Plain(shape).trace(
-        weights, low, *torch.zeros(2, 1, dtype=torch.long)
-    ):
-        assert (tokens.abs() >= 3.75).float().mean() < 0.01
-        assert tokens.std((1, 2)).mean() > 0.05
+    for source, own in ({"auto": weights} | specialists).items():
+        told = torch.tensor([[Source[source.upper()]], [0]])
+        for tokens in Plain(shape).trace(own, low, *told):
+            assert (tokens.abs() >= 3.75).float().mean() < 0.01
+            assert tokens.std((1, 2)).mean() > 0.05
 
 
 @pytest.mark.parametrize("name", ["default", "best"])
 def test_the_larger_models_correct_both_colour_differences(name: str) -> None:
-    shape, weights = _embedded(name)
+    shape, _, specialists = _embedded(name)
+    weights = specialists["render"]
     truth = _scene().crop((560, 200, 720, 296))  # Coloured flags.
     high, low = (torch.from_numpy(np.array(truth.reduce(n)))[None] for n in (1, 2))
     sums = Plain(shape).sums(
@@ -220,7 +287,7 @@ def test_the_larger_models_correct_both_colour_differences(name: str) -> None:
 def test_a_file_of_format_1_converts(tmp_path: Path) -> None:
     old = _ROOT / "internal/network/reference/testdata/token2.safetensors"
     convert.main([str(old), str(tmp_path / "new")])
-    (_, before), (shape, after) = map(export.read_model, (old, tmp_path / "new"))
+    (_, before, _), (shape, after, _) = map(export.read_model, (old, tmp_path / "new"))
     assert b'"version":"2"' in (tmp_path / "new").read_bytes()
     assert torch.equal(shape.quantise(after), after)
     assert 0 < (after - before).norm() < 0.01 * before.norm()
@@ -246,6 +313,8 @@ def test_export_keeps_every_sum_exact() -> None:
         ("m,outline=b^bv", "must pair up"),
         ("m,token=2,outline=vb^,crop=48", "multiple of 32"),
         ("m,strength=101", "from 0 to 100"),
+        ("m,specialist=video", "must be one of photo, render, compressed"),
+        ("restore,specialist=photo", "no room for specialists"),
         ("m,seconds=nan", "must be positive"),
         ("m,rms=2", "from 0 to 1"),
         ("m,steady=-1", "0 or more"),

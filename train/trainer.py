@@ -85,6 +85,7 @@ class Trainer:
             drift=recipe.drift,
             steady=recipe.steady,
             calm=recipe.calm,
+            ink=recipe.ink,
             crisp=recipe.crisp,
             caution=recipe.caution,
             moving=moving,
@@ -101,6 +102,17 @@ def upscale(network: Network, weights: Tensor, pairs: Batch) -> Tensor:
         sums = network.sums(weights, batch)
         outputs.append(pixels.output(sums, batch.low, network.shape.token).byte())
     return torch.cat(outputs)
+
+
+def upscale_twice(network: Network, weights: Tensor, pairs: Batch) -> Tensor:
+    """Return the mean of two views' results, which is better than either."""
+
+    def turned(tiles: Tensor) -> Tensor:
+        return tiles.flip(1, 2).transpose(1, 2).contiguous()  # It undoes itself.
+
+    other_view = pairs._replace(low=turned(pairs.low))
+    second = turned(upscale(network, weights, other_view))
+    return (upscale(network, weights, pairs).float() + second) / 2
 
 
 def score(network: Network, weights: Tensor, pairs: Batch) -> float:

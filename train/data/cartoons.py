@@ -32,7 +32,7 @@ def cels(photos: Tensor, count: int, dice: Dice) -> Tensor:
         tapering = (2 * _field(count, 7, 7, dice)).clamp(0, 1)
         strokes = _line(_distance(count, dice), pen * tapering) * _covered(inside)
         planes = planes.lerp(ink, torch.maximum(edge, strokes))
-    return filters.to_tiles(filters.blur(planes, dice.uniform(0.2, 0.6, count)))
+    return filters.to_tiles(filters.blur(planes, dice.uniform(0.2, 0.8, count)))
 
 
 def sprites(count: int, dice: Dice) -> tuple[Tensor, Tensor]:

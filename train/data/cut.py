@@ -23,9 +23,9 @@ from train.data import pictures
 from train.data.pictures import Pixels
 
 # How often a tile of each kind is drawn. There are far fewer of the last three.
-_WEIGHTS = {"photo": 3, "building": 3, "game": 4, "art": 4, "ui": 6}
+_WEIGHTS = {"photo": 3, "building": 3, "game": 4, "art": 4, "ui": 4}
 # The same for worn inputs, which are as often films, drawings and screens as photos.
-_WORN_WEIGHTS = {"photo": 2, "building": 1, "game": 10, "art": 8, "ui": 8}
+_WORN_WEIGHTS = {"photo": 2, "building": 1.5, "game": 10, "art": 8, "ui": 8}
 # Photographs are kept as 4:4:4 JPEG with these steps for luma and chroma. That adds
 # less than a level of noise, and takes a third of the room.
 _PHOTO_STEPS = (3, 4)
@@ -50,7 +50,7 @@ def cut(lists: Path, clones: Path, out: Path) -> None:
     homes = {name: _clone(source, clones) for name, source in sources.items()}
     out.mkdir(parents=True, exist_ok=True)
 
-    def save(number: int, picture: Picture) -> list[tuple[str | int, ...]]:
+    def save(number: int, picture: Picture) -> list[tuple[str | float, ...]]:
         revision = sources[picture.source]["revision"]
         file = _git(homes[picture.source], "show", f"{revision}:{picture.path}")
         if hashlib.sha256(file).hexdigest() != picture.sha256:

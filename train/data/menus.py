@@ -1,6 +1,7 @@
 """The kinds of pairs that each family of models trains on, and their shares."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import torch
@@ -12,11 +13,14 @@ from train.data.batch import Source
 from train.data.codecs import h264, mpeg, vp9
 from train.data.corpus import Corpus
 from train.data.dice import Dice
-from train.data.filters import bicubic, box, lanczos, point, to_planes, triangle
+from train.data.filters import bicubic, blur, box, lanczos, point, to_planes, triangle
 from train.data.wear import Step, chain, halve, jpeg, one_of, sometimes
 
 # Returns so many planes that the steps start from, and their truths.
 type Start = Callable[[Corpus, int, Dice], tuple[Tensor, Tensor]]
+
+# A blur of so few pixels may be a picture's own, and is not for a network to remove.
+_OWN_SOFTNESS = (0.4, 0.95)
 
 
 class Hints(NamedTuple):
@@ -28,8 +32,8 @@ class Hints(NamedTuple):
     compressed: float = 0
 
 
-def _truths(synthetic: float, *, worn: bool = False) -> Start:
-    """Start from new versions of tiles, of which this part are synthetic."""
+def _truths(synthetic: float, *, worn: bool = False, soft: float = 0) -> Start:
+    """Start from new versions of tiles, of which these parts are synthetic and soft."""
 
     def start(corpus: Corpus, count: int, dice: Dice) -> tuple[Tensor, Tensor]:
         weights = corpus.worn_weights if worn else corpus.weights
@@ -38,6 +42,9 @@ def _truths(synthetic: float, *, worn: bool = False) -> Start:
             drawn = dice.pick(corpus.synthetic, count)
             tiles = torch.where(dice.chance(synthetic, count, 1, 1, 1), drawn, tiles)
         planes = augment(to_planes(tiles), dice)
+        if soft:
+            blurred = blur(planes, dice.uniform(*_OWN_SOFTNESS, count))
+            planes = blurred.where(dice.chance(soft, count, 1, 1, 1), planes)
         return planes, planes
 
     return start
@@ -79,13 +86,13 @@ class Menu(NamedTuple):
 
     def twins(self, pairs: int) -> tuple[int, int]:
         """Return how many moving and still twins there are among so many pairs."""
-        return pairs // 8 if self.moving else 0, pairs // 16
+        return pairs // 8 if self.moving else 0, pairs // 16 if self.still else 0
 
 
 _AUTO = Hints(auto=1)
 _PHOTO = Hints(auto=3, photo=97)
 _RENDER = Hints(auto=6, render=94)
-_COMPRESSED = Hints(auto=3, compressed=7)
+_COMPRESSED = Hints(compressed=1)
 _ANY = Hints(auto=3, photo=1, render=2, compressed=2)
 
 _BICUBIC = halve(bicubic)
@@ -108,35 +115,43 @@ def _after(
 
 
 _X264 = wear.key_frame(lambda _: "libx264 -qp 34")
+_JPEG75 = (Source.COMPRESSED, chain(_BICUBIC, jpeg(75, 75)))
 _VALIDATION = {
     "bicubic": (Source.PHOTO, _BICUBIC),
     "x264": (Source.COMPRESSED, chain(_BICUBIC, _X264)),
 }
 
+# Encoders spend many bits on what stands still. Finer frames than these look like clean
+# pictures, which a network would then blunt too.
+_STANDING = ((2, wear.key_frame(h264(19, 29))), (1, wear.moving_frame(h264(19, 29))))
+
+_PHOTO_KINDS = (
+    Kind(36, _PHOTO, _BICUBIC, taught=True),
+    Kind(2, _PHOTO, halve(lanczos), taught=True),
+    Kind(1, _PHOTO, halve(triangle), taught=True),
+    Kind(1, _PHOTO, wear.halve_light(bicubic), taught=True),
+)
+_RENDER_KINDS = (
+    Kind(33, _RENDER, halve(box), taught=True),
+    Kind(2, _RENDER, wear.halve_light(box), taught=True),
+    Kind(1.5, _RENDER, halve(point), taught=True),
+    Kind(2.5, Hints(auto=1, render=3), _NOTHING, _jagged),
+)
+
 UPSCALING = Menu(
     singles=(
-        Kind(27.5, _PHOTO, _BICUBIC, taught=True),
-        Kind(1.5, _PHOTO, halve(lanczos), taught=True),
-        Kind(0.7, _PHOTO, halve(triangle), taught=True),
-        Kind(0.7, _PHOTO, wear.halve_light(bicubic), taught=True),
-        Kind(24, _RENDER, halve(box), taught=True),
-        Kind(1.5, _RENDER, wear.halve_light(box), taught=True),
-        Kind(1.2, _RENDER, halve(point), taught=True),
-        Kind(2.4, Hints(auto=1, render=3), _NOTHING, _jagged),
+        *_PHOTO_KINDS,
+        *_RENDER_KINDS,
         # Only drawings alias enough to teach auto how point samples look.
         Kind(1, _AUTO, halve(point), _truths(0.7)),
-        Kind(3, _ANY, _NOTHING, _sprites),
+        Kind(2.5, _ANY, _NOTHING, _sprites),
+        # A specialist does these better, but it may not be told, or not exist.
         *_after(
             _HALVE,
-            _COMPRESSED,
-            _truths(0.18, worn=True),
-            (10, _any_jpeg(35, 95)),
-            (10, wear.key_frame(h264(26, 36))),
-            (4, wear.moving_frame(h264(24, 38))),
-            (1, wear.key_frame(mpeg("mpeg2video", 3, 12))),
-            (1, wear.moving_frame(mpeg("mpeg2video", 3, 12))),
-            (1.5, wear.moving_frame(vp9(16, 42))),
-            (1, wear.webp(40, 90)),
+            Hints(auto=8, compressed=2),
+            _truths(0.12),
+            (9, _any_jpeg(50, 95)),
+            (1, wear.moving_frame(h264(24, 36))),
         ),
     ),
     moving=(
@@ -148,24 +163,79 @@ UPSCALING = Menu(
         Kind(3, _AUTO, wear.halve_light(box)),
         Kind(2, _AUTO, halve(point)),
     ),
-    still=_after(
-        _HALVE,
-        Hints(compressed=1),
-        _truths(0.12),
-        # Encoders spend many bits on what stands still.
-        (2, wear.key_frame(h264(14, 26))),
-        (1, wear.moving_frame(h264(14, 28))),
-    ),
-    validation=_VALIDATION
-    | {
-        "box": (Source.RENDER, halve(box)),
-        "jpeg75": (Source.COMPRESSED, chain(_BICUBIC, jpeg(75, 75))),
-    },
+    still=_after(_HALVE, _AUTO, _truths(0.12), *_STANDING),
+    validation=_VALIDATION | {"box": (Source.RENDER, halve(box)), "jpeg75": _JPEG75},
 )
+
+_FOR_CODECS = _truths(0.22, worn=True)
+_COMPRESSED_ONLY = Menu(
+    singles=(
+        *_after(
+            _HALVE,
+            _COMPRESSED,
+            _FOR_CODECS,
+            (12, _any_jpeg(30, 75)),
+            (9, _any_jpeg(70, 90)),
+            (13, _any_jpeg(88, 98)),
+            (25, wear.key_frame(h264(26, 36))),
+            (4, wear.key_frame(h264(12, 22))),
+            (15, wear.moving_frame(h264(20, 38))),
+            (3, wear.key_frame(mpeg("mpeg2video", 3, 12))),
+            (3, wear.moving_frame(mpeg("mpeg2video", 3, 12))),
+            (4, wear.moving_frame(vp9(16, 42))),
+            (3, wear.webp(40, 90)),
+            (8, _NOTHING),
+        ),
+        *_after(_NOTHING, _COMPRESSED, _sprites, (2, _NOTHING), (1, _any_jpeg(70, 97))),
+    ),
+    moving=(),
+    still=_after(_HALVE, _COMPRESSED, _FOR_CODECS, *_STANDING),
+    validation=_VALIDATION
+    | {"bicubic": (Source.COMPRESSED, _BICUBIC), "jpeg75": _JPEG75},
+)
+
+
+def _only(source: Source, kinds: tuple[Kind, ...], validation: str) -> Menu:
+    hints = Hints(**{source.name.lower(): 1})
+    singles = (*kinds, Kind(1, hints, _NOTHING, _sprites))
+    return Menu(
+        singles=tuple(kind._replace(hints=hints) for kind in singles),
+        moving=(),
+        still=(),
+        validation={validation: UPSCALING.validation[validation]},
+    )
+
+
+# The menus of the weights that a model may hold for one source alone.
+SPECIALISTS = {
+    "photo": _only(Source.PHOTO, _PHOTO_KINDS, "bicubic"),
+    "render": _only(Source.RENDER, _RENDER_KINDS, "box"),
+    "compressed": _COMPRESSED_ONLY,
+}
+
+
+@cache
+def beside(specialists: frozenset[str]) -> Menu:
+    """Return UPSCALING with auto in place of each hint that a specialist takes."""
+
+    def retold(kind: Kind) -> Kind:
+        shares = kind.hints._asdict()
+        taken = sum(shares.pop(source) for source in specialists)
+        shares["auto"] += taken
+        return kind._replace(hints=Hints(**shares))
+
+    return UPSCALING._replace(
+        singles=tuple(map(retold, UPSCALING.singles)),
+        validation={
+            name: (Source.AUTO if source.name.lower() in specialists else source, step)
+            for name, (source, step) in UPSCALING.validation.items()
+        },
+    )
+
 
 # Whoever says photo or render vouches for the picture, and is seldom wrong.
 _WORN = Hints(auto=30, photo=0.7, render=0.3, compressed=69)
-_DRAWN_OFTEN = _truths(0.24, worn=True)
+_DRAWN_OFTEN = _truths(0.24, worn=True, soft=0.16)
 _OLD_JPEG = sometimes(0.6, jpeg(40, 95))
 _ENLARGED = one_of(
     wear.enlarged_from(64, "bicubic", _OLD_JPEG),
@@ -175,7 +245,7 @@ _ENLARGED = one_of(
     wear.enlarged_from(96, "bilinear", _OLD_JPEG),
 )
 _MANY_FAULTS = chain(
-    sometimes(0.55, wear.blur(0.4, 2.6)),
+    sometimes(0.55, wear.blur(0.9, 2.6)),
     _HALVE,
     sometimes(0.4, wear.halos(0.3, 1.5)),
     sometimes(0.45, wear.grain(1, 10)),
@@ -199,7 +269,7 @@ RESTORING = Menu(
             (3, wear.webp(15, 85)),
         ),
         *_after(
-            chain(wear.blur(0.7, 2.2), _HALVE, sometimes(0.15, wear.grain(0, 3))),
+            chain(wear.blur(1.0, 2.2), _HALVE, sometimes(0.15, wear.grain(0, 3))),
             _WORN,
             _DRAWN_OFTEN,
             (17, _any_jpeg(70, 95)),
@@ -232,15 +302,15 @@ RESTORING = Menu(
             (1.5, wear.moving_frame(h264(20, 33))),
             (1.5, _NOTHING),
         ),
-        Kind(10, Hints(auto=3, photo=7, compressed=1), _BICUBIC, _DRAWN_OFTEN),
+        Kind(11, Hints(auto=3, photo=7, compressed=1), _BICUBIC, _truths(0.2)),
         Kind(3.5, Hints(auto=3, render=6, compressed=1), halve(box), _DRAWN_OFTEN),
         Kind(1, Hints(auto=1, render=2), _NOTHING, _jagged),
         Kind(1.5, _ANY, _NOTHING, _sprites),
     ),
     moving=(),
     still=_after(
-        chain(sometimes(0.25, wear.blur(0.7, 2.0)), _HALVE),
-        Hints(compressed=1),
+        chain(sometimes(0.25, wear.blur(1.0, 2.0)), _HALVE),
+        _COMPRESSED,
         _DRAWN_OFTEN,
         (2, wear.key_frame(h264(22, 38))),
         (1, wear.key_frame(mpeg("mpeg2video", 4, 12))),

@@ -21,11 +21,11 @@ from train.data.menus import Kind, Menu
 from train.data.pictures import LOW, TILE
 from train.data.wear import Worn
 
-# Returns the stored tiles that another network makes of a batch's inputs.
+# Returns the tiles that another network makes of a batch's inputs.
 type Teacher = Callable[[Batch], Tensor]
 
 _MADE = 512  # Pairs made at once; each needs about 12 MB meanwhile.
-_TAUGHT = 0.5  # The teacher's part in a taught target.
+_TAUGHT = 0.75  # The teacher's part in a taught target.
 # A codec's blocks start at a picture's corner, and so do the network's windows. Most
 # crops keep that relation, from which a network can tell where the blocks' edges are.
 _ALIGNED = 0.7

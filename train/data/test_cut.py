@@ -50,7 +50,7 @@ def test_a_fetched_repository_and_a_mirror_give_the_same_tiles(lists: Path) -> N
     tiles = [file for file in files if file.suffix != ".tsv"]
     assert [tile.suffix for tile in tiles] == 3 * [".webp"] + 2 * [".jpg"]
     origins = set(pictures.origins(tiles))
-    assert origins == {("me/a b.png", 4, 8), ("me/a b.png", 3, 1)}
+    assert origins == {("me/a b.png", 4, 8), ("me/a b.png", 3, 1.5)}
     whole = pictures.read_tiles(lists / "owner/name/a b.png")
     assert (whole == pictures.read_tiles(tiles[0])).all((1, 2, 3)).any()
 

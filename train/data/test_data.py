@@ -135,9 +135,20 @@ def test_hints(pool: Pool) -> None:
     torch.manual_seed(0)
     moving, still, singles = pool.sample(4000, 1).source.split([1000, 500, 2500])
     assert (moving == Source.AUTO).all()
-    assert (still == Source.COMPRESSED).all()
-    shares = singles.bincount() / len(singles)
-    assert shares.tolist() == pytest.approx([0.16, 0.3, 0.28, 0.26], abs=0.15)
+    assert (still == Source.AUTO).all()
+    shares = singles.bincount(minlength=4) / len(singles)
+    assert shares.tolist() == pytest.approx([0.16, 0.42, 0.39, 0.03], abs=0.15)
+
+
+@pytest.mark.parametrize("source", menus.SPECIALISTS)
+def test_a_specialists_hint_is_taught_to_it_alone(source: str) -> None:
+    def shares(menu: menus.Menu) -> list[float]:
+        kinds = (*menu.singles, *menu.moving, *menu.still)
+        return [getattr(kind.hints, source) / sum(kind.hints) for kind in kinds]
+
+    assert set(shares(menus.SPECIALISTS[source])) == {1}
+    assert max(shares(menus.UPSCALING)) > 0
+    assert set(shares(menus.beside(frozenset([source])))) == {0}
 
 
 @pytest.mark.parametrize("crop", [7, 128])
@@ -166,19 +177,19 @@ def test_most_crops_keep_a_codecs_blocks_in_place(tiles: Corpus) -> None:
     assert aligned.float().mean() == pytest.approx(0.7, abs=0.08)
 
 
-def test_a_teacher_has_half_a_say_in_clean_single_targets(tiles: Corpus) -> None:
+def test_a_teacher_has_most_of_the_say_in_clean_single_targets(tiles: Corpus) -> None:
     def sample(teacher: Teacher | None) -> Batch:
         torch.manual_seed(0)
         return Pool(tiles, menus.UPSCALING, 0, 16, teacher).sample(64, 8)
 
     plain, taught = sample(None), sample(lambda pairs: 0 * pairs.high)
     same = (taught.high == plain.high).flatten(1).all(1)
-    halved = ((taught.high - plain.high / 2).abs() <= 1).flatten(1).all(1)
+    quartered = ((taught.high - plain.high / 4).abs() <= 1).flatten(1).all(1)
     assert torch.equal(taught.low, plain.low)
-    assert (same | halved).all()
+    assert (same | quartered).all()
     assert same[:24].all()
     assert same[plain.source == Source.COMPRESSED].all()
-    assert halved.any()
+    assert quartered.any()
 
 
 def test_sample_can_be_captured(pool: Pool) -> None:

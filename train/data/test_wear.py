@@ -123,7 +123,9 @@ def test_50_is_the_truth_and_100_is_cleaner_and_crisper_without_halos() -> None:
 
 
 @pytest.mark.parametrize(
-    "menu", [menus.UPSCALING, menus.RESTORING], ids=["up", "restore"]
+    "menu",
+    [menus.UPSCALING, menus.SPECIALISTS["compressed"], menus.RESTORING],
+    ids=["up", "compressed", "restore"],
 )
 def test_every_kind_on_a_menu_makes_an_input(menu: menus.Menu) -> None:
     truth, dice = _TRUTH[:1], Dice(0, CPU)

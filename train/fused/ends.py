@@ -13,6 +13,8 @@ PIXELS = tl.constexpr(256)  # Output pixels for one program of the loss.
 
 _RED, _GREEN, _BLUE = (tl.constexpr(weight) for weight in pixels.LUMA)
 _SOURCES = tl.constexpr(shape.SOURCES)
+_INK_LEVEL = tl.constexpr(loss.INK_LEVEL)
+_INK_SPAN = tl.constexpr(loss.INK_SPAN)
 _FLOOR = tl.constexpr(loss.SOFTNESS**2)
 
 _kernel = triton.jit(do_not_specialize=["side"])
@@ -145,12 +147,14 @@ def errors(
     planes: tensor,
     totals: tensor,
     chroma: tensor,
+    ink: tensor,
     side: tensor,
     token: constexpr,
     width: constexpr,
 ) -> None:
-    """Write four planes: the errors in three colours, and bits for those unclamped.
+    """Write four planes: the errors in three colours, and flags.
 
+    The flags are a bit for each correction that is not clamped, and a fourth for ink.
     The five totals are of the weighted squares, of the interpolation's own, and of
     how far red, green and blue moved from it, which has the input's mean.
     """
@@ -170,14 +174,19 @@ def errors(
     tl.store(totals + 4, tl.sum(b - blue))
     i, plane = _in_planes()
     true_r, true_g, true_b = _colour(high, i)
+    is_dark = tl.maximum(tl.maximum(true_r, true_g), true_b) < _INK_LEVEL
+    is_ink = (is_dark & (tl.maximum(limit1, limit2) > _INK_SPAN)).to(tl.int32)
+    gain = 1 + ink * is_ink
     e0, e1, e2 = _luma_chroma(red - true_r, green - true_g, blue - true_b)
-    tl.store(totals + 1, _weighted(e0, e1, e2, chroma))
+    tl.store(totals + 1, _weighted(e0, gain * e1, gain * e2, chroma))
     e0, e1, e2 = _luma_chroma(r - true_r, g - true_g, b - true_b)
+    e1, e2 = gain * e1, gain * e2
     tl.store(totals, _weighted(e0, e1, e2, chroma))
     tl.store(planes + i, e0.to(tl.float16))
     tl.store(planes + plane + i, e1.to(tl.float16))
     tl.store(planes + 2 * plane + i, e2.to(tl.float16))
-    tl.store(planes + 3 * plane + i, (free0 + 2 * free1 + 4 * free2).to(tl.float16))
+    flags = free0 + 2 * free1 + 4 * free2 + 8 * is_ink
+    tl.store(planes + 3 * plane + i, flags.to(tl.float16))
 
 
 @triton.jit
@@ -197,6 +206,7 @@ def slopes(
     use_rms: tensor,
     d_sums: tensor,
     chroma: tensor,
+    ink: tensor,
     side: tensor,
     token: constexpr,
     width: constexpr,
@@ -211,11 +221,13 @@ def slopes(
     rms = tl.load(use_rms)
     root = tl.load(roots + picture)
     emphasis = tl.load(emphases + picture)
+    flags = tl.load(planes + 3 * plane + i).to(tl.int32)
+    colour_weight = emphasis * chroma * (1 + ink * (flags >> 3))
 
     # The gradient by the error's luma and its two colour differences.
     luma = emphasis * _slope(planes + i, rms, root) + tl.load(pulls + i)
-    orange = emphasis * chroma * _slope(planes + plane + i, rms, root)
-    green = emphasis * chroma * _slope(planes + 2 * plane + i, rms, root)
+    orange = colour_weight * _slope(planes + plane + i, rms, root)
+    green = colour_weight * _slope(planes + 2 * plane + i, rms, root)
 
     # The network's colour differences move BT.601 luma too, and all three move a mean.
     r, g, b = _colour(drifts, picture)
@@ -224,10 +236,9 @@ def slopes(
     green += luma * (_GREEN - _RED - _BLUE) + pull * (g - r - b)
     luma += pull * (r + g + b)
 
-    free = tl.load(planes + 3 * plane + i).to(tl.int32)
-    _store(d_sums + at, luma, free & 1)
-    _store(d_sums + at + 1, orange, free & 2)
-    _store(d_sums + at + 2, green, free & 4)
+    _store(d_sums + at, luma, flags & 1)
+    _store(d_sums + at + 1, orange, flags & 2)
+    _store(d_sums + at + 2, green, flags & 4)
 
 
 @triton.jit

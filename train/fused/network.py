@@ -104,12 +104,12 @@ class Fused:
         area = 4 * side**2
         programs = area // ends.PIXELS.value  # For each crop.
         grid = (count * programs,)
-        sizes = (side, self.shape.token, sums.shape[3])
+        settings = (loss.chroma, loss.ink, side, self.shape.token, sums.shape[3])
 
         totals = sums.new_empty(count, programs, 5)
         planes = sums.new_empty(4, count, 2 * side, 2 * side, dtype=torch.half)
         pictures = (batch.low.contiguous(), batch.high.contiguous())
-        ends.errors[grid](sums, *pictures, planes, totals, loss.chroma, *sizes)
+        ends.errors[grid](sums, *pictures, planes, totals, *settings)
         means = totals.sum(1) / area
         roots, emphases = loss.weigh(means[:, 0], means[:, 1])
         drifts = (loss.drift_weights(roots)[:, None] * means[:, 2:]).contiguous()
@@ -121,9 +121,7 @@ class Fused:
 
         d_sums = torch.zeros_like(sums, dtype=torch.half)
         crops = (roots, emphases, drifts, loss.rms)
-        ends.slopes[grid](
-            planes, pulls.contiguous(), *crops, d_sums, loss.chroma, *sizes
-        )
+        ends.slopes[grid](planes, pulls.contiguous(), *crops, d_sums, *settings)
         return roots.mean(), d_sums
 
 
