@@ -37,8 +37,8 @@ func scoreEmbedded(t *testing.T, set, match, inputName string, sources ...string
 
 func TestTheEmbeddedModelsKeepTheirQuality(t *testing.T) {
 	for input, floors := range map[string]map[string]float64{
-		"bicubic": {"fast": 37.22, "default": 37.74, "best": 37.88},
-		"box":     {"fast": 36.78, "default": 37.19, "best": 37.35},
+		"bicubic": {"fast": 37.25, "default": 37.75, "best": 37.9},
+		"box":     {"fast": 36.8, "default": 37.19, "best": 37.33},
 	} {
 		groups := scoreEmbedded(t, "Set5", "", input, "hinted", "auto")
 		for name, least := range floors {
@@ -47,6 +47,16 @@ func TestTheEmbeddedModelsKeepTheirQuality(t *testing.T) {
 				t.Errorf("%s, %s: %.3f dB on Set5 and %.3f with auto; want %.2f, and auto within 0.4",
 					name, input, hinted, auto, least)
 			}
+		}
+	}
+}
+
+func TestTheEmbeddedModelsKeepTheirGainOnLowRateVideo(t *testing.T) {
+	groups := scoreEmbedded(t, "Mixed", "", "x264", "hinted")
+	floors := map[string]float64{"fast": 29.05, "default": 29.66, "best": 29.9, "restore-fast": 29.7, "restore": 30.1}
+	for name, least := range floors {
+		if got := quality.MeanScore(groups[name]).Luma; !(got >= least) {
+			t.Errorf("%s: %.3f dB on Mixed, want %.2f", name, got, least)
 		}
 	}
 }
@@ -69,17 +79,14 @@ func TestTheEmbeddedModelsDoNotLoseToLanczosWhereTheInputAliases(t *testing.T) {
 	for _, c := range []struct {
 		set, picture, input string
 		methods             []string
-		lossInRGB           float64 // what is allowed
 	}{
-		{"Set14", "barbara", "box", []string{"fast, auto", "default, auto", "best, auto"}, 0},
-		{"Mixed", "lineart", "point", []string{"default", "best", "default, auto", "best, auto"}, 0},
-		// It sharpens only brightness, and in format 2 that does not quite make up for its softer colours.
-		{"Mixed", "lineart", "point", []string{"fast"}, 0.12},
+		{"Set14", "barbara", "box", []string{"fast, auto", "default, auto", "best, auto"}},
+		{"Mixed", "lineart", "point", []string{"fast", "default", "best", "default, auto", "best, auto"}},
 	} {
 		groups := scoreEmbedded(t, c.set, c.picture, c.input, "hinted", "auto")
 		lanczos := groups["Lanczos"][0]
 		for _, method := range c.methods {
-			if got := groups[method][0]; got.Luma <= lanczos.Luma || got.RGB <= lanczos.RGB-c.lossInRGB {
+			if got := groups[method][0]; got.Luma <= lanczos.Luma || got.RGB <= lanczos.RGB {
 				t.Errorf("%s on %s: %.2f dB in luma and %.2f in RGB; Lanczos has %.2f and %.2f",
 					method, c.picture, got.Luma, got.RGB, lanczos.Luma, lanczos.RGB)
 			}

@@ -39,6 +39,36 @@ func TestFlatColoursStayThemselves(t *testing.T) {
 	}
 }
 
+// A network that has seen only photographs overshoots into blue here, by 40 to 70 levels.
+func TestInkInASaturatedSpriteDoesNotTurnNavy(t *testing.T) {
+	ink := color.NRGBA{10, 10, 10, 255}
+	paints := []color.NRGBA{{255, 220, 0, 255}, {230, 20, 20, 255}, {255, 140, 0, 255}, {20, 220, 40, 255}}
+	// Dots and lines, of one pixel in the upper half and of two in the lower.
+	sprite := imagetest.Paint(64, 32, func(x, y int) color.NRGBA {
+		zoom := 1 + y/16
+		if x, y := x/zoom, y/zoom; x%4 == 1 && y%4 == 1 || y%8 == 7 {
+			return ink
+		}
+		return paints[x/16]
+	})
+	for _, name := range weights.Names() {
+		u := open(t, Options{Model: name})
+		for source := range SourceCompressed + 1 {
+			out := upscaled(u.WithSource(source), sprite)
+			bluest := 0
+			for i := range len(out.Pix) / 4 {
+				x, y := i%out.Rect.Dx(), i/out.Rect.Dx()
+				if c := out.NRGBAAt(x, y); sprite.NRGBAAt(x/2, y/2) == ink {
+					bluest = max(bluest, int(c.B)-int(max(c.R, c.G)))
+				}
+			}
+			if bluest > 25 {
+				t.Errorf("%s with %s: ink has %d levels more blue than red or green", name, source, bluest)
+			}
+		}
+	}
+}
+
 func TestEachKindOfImageKeepsItsKindAndGivesTheSamePixels(t *testing.T) {
 	u, bounds := open(t, Options{}), image.Rect(-3, 5, 10, 14)
 	palette := color.Palette{
