@@ -31,10 +31,13 @@ func TestAShaderReplacesOnlyAnEarlierShader(t *testing.T) {
 
 func TestThePlainShaderAsksForNoExtension(t *testing.T) {
 	shader := expect(t, 0, "--export-shader - --model fast").stdout
-	for _, part := range []string{"[[", "#define EXTENSIONS", "#define INT8", "#define FLOAT16"} {
+	for _, part := range []string{"[[", "#define EXTENSIONS", "#define FLOAT16"} {
 		if strings.Contains(shader, part) {
 			t.Errorf("it holds %q", part)
 		}
+	}
+	if strings.Count(shader, "#define INT8") != strings.Count(shader, "#define PAIRED") {
+		t.Error("a pass multiplies its bytes with dot products")
 	}
 	if !strings.Contains(shader, "//!HOOK MAIN") {
 		t.Error("it has no pass")
