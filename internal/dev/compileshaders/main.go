@@ -76,7 +76,7 @@ func compile(module kernels.Module, folder, scratch string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	spirv = markFMAs(spirv)
+	spirv = kernels.MarkFMAs(spirv)
 
 	validator := exec.Command("spirv-val", append(target, "-")...)
 	validator.Stdin = bytes.NewReader(spirv)

@@ -69,23 +69,28 @@ func TestTheLargestShapeFitsItsFile(t *testing.T) {
 	}
 }
 
-// testdata/version1.safetensors stands for the files that users have kept. It is never written again.
-func TestVersion1StillOpens(t *testing.T) {
-	file, err := os.ReadFile("testdata/version1.safetensors")
+// wantFrozenFile checks a file that stands for those that users have kept. It is never written again.
+func wantFrozenFile(t *testing.T, path, hash string, want *model.Model) {
+	t.Helper()
+	file, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = "b5ed10c086b5480685e1ae51b5a18b3c24c08f82a70ae2ce0fc12eed4b27ba31"
-	if got := fmt.Sprintf("%x", sha256.Sum256(file)); got != want {
+	if got := fmt.Sprintf("%x", sha256.Sum256(file)); got != hash {
 		t.Fatalf("the file was changed: its hash is %s", got)
 	}
 	m, err := model.Parse(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !reflect.DeepEqual(m, model.RandomIn(exact.Format1, 1, 2, "bvb^")) {
+	if !reflect.DeepEqual(m, want) {
 		t.Error("the file no longer gives the weights that were written")
 	}
+}
+
+func TestVersion1StillOpens(t *testing.T) {
+	const hash = "b5ed10c086b5480685e1ae51b5a18b3c24c08f82a70ae2ce0fc12eed4b27ba31"
+	wantFrozenFile(t, "testdata/version1.safetensors", hash, model.RandomIn(exact.Format1, 1, 2, "bvb^"))
 }
 
 func TestEveryCutOffFileIsRefused(t *testing.T) {

@@ -2,9 +2,6 @@ package model_test
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -60,21 +57,11 @@ func TestFormat2RefusesWhatBytesCannotHold(t *testing.T) {
 	}
 }
 
-// testdata/version2.safetensors stands for the files that users have kept. It is never written again.
 func TestVersion2StillOpens(t *testing.T) {
-	file, err := os.ReadFile("testdata/version2.safetensors")
-	if err != nil {
-		t.Fatal(err)
-	}
 	const hash = "c8a21309e5d1cdb6a3f8f8b2e40d9f545685a06368f453fbbebb35f02757e075"
-	if got := fmt.Sprintf("%x", sha256.Sum256(file)); got != hash {
-		t.Fatalf("the file was changed: its hash is %s", got)
-	}
 	want := withStrength(model.Random(1, 2, "bv^"))
 	want.Specialists[model.Compressed] = withStrength(model.Random(2, 2, "bv^"))
-	if got, err := model.Parse(file); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("the file no longer gives the weights that were written, with %v", err)
-	}
+	wantFrozenFile(t, "testdata/version2.safetensors", hash, want)
 }
 
 func TestAHintTakesItsSpecialistOrElseTheMainWeights(t *testing.T) {

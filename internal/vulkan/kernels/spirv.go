@@ -12,10 +12,15 @@ const (
 	headerWords = 5
 
 	opExtension     = 10
+	opExtInst       = 12
 	opEntryPoint    = 15
 	opExecutionMode = 16
 	opCapability    = 17
+	opDecorate      = 71
 	opLoopMerge     = 246
+
+	fma           = 50 // in GLSL.std.450, the one set of extended instructions that glslang uses here
+	noContraction = 42
 
 	loopUnroll     = 1
 	loopDontUnroll = 2
@@ -23,6 +28,24 @@ const (
 	capabilityRoundingModeRTE = 4467
 	modeRoundingModeRTE       = 4462
 )
+
+// MarkFMAs returns a newly compiled module in which every fma is precise. GLSL's own `precise` does not mark one, and
+// Mesa 22 then splits it, and simplifies a rounding by two of them away.
+func MarkFMAs(module []byte) []byte {
+	word := func(at int) uint32 { return binary.LittleEndian.Uint32(module[at:]) }
+	var marks []byte
+	firstDecoration := 0
+	for at := 4 * headerWords; at < len(module); at += 4 * int(word(at)>>16) {
+		switch opcode := word(at) & 0xffff; {
+		case opcode == opDecorate && firstDecoration == 0:
+			firstDecoration = at
+		case opcode == opExtInst && word(at+16) == fma:
+			result := word(at + 8)
+			marks = append(marks, words(instruction(opDecorate, 2), result, noContraction)...)
+		}
+	}
+	return slices.Insert(module, firstDecoration, marks...)
+}
 
 // rollLoops changes every loop that asks to be unrolled into one that asks not to be. A software device then compiles
 // a block in seconds and not in minutes. It runs it more slowly, but nobody uses one for speed.

@@ -5,12 +5,12 @@
 //
 // A factor is at most 128 and the other at most 120, so each term fits its 16 bits with its sign.
 
+const uint RAISE = 0x00800080u;
+
 // The first and the third byte of a word as such a number, and the second and the fourth. Each byte has 128 added.
 uvec2 raisedPairs(uint word) {
-    return (uvec2(word, word >> 8) ^ 0x00800080u) & LOW_BYTES;
+    return (uvec2(word, word >> 8) ^ RAISE) & LOW_BYTES;
 }
-
-const uint RAISE = 0x00800080u;
 
 // A word of the thread's own operand, ready to be multiplied with results of raisedPairs.
 struct OwnWord {
